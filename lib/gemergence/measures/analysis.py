@@ -128,7 +128,8 @@ class Analysis:
         total = self.recording.n_rows(0)
         numbers = np.arange(0, total, max(total // 100, 1) | 1)
         sample = np.sort(self.recording.values[:, self.recording.locate(0, numbers).position])
-        return np.asarray((sample == sample[:, [len(numbers) // 2]]).mean(axis=1) > 0.75)
+        median = sample[:, len(numbers) // 2, None]
+        return np.asarray((sample == median).sum(axis=1) > 0.75 * len(numbers))
 
     def _choose_order(self, criterion: str) -> int:
         assert self.searched_to is not None

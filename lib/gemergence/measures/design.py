@@ -14,7 +14,7 @@ class Chunk(NamedTuple):
 
     windows: Floats  # (column, row)
     leverage: Floats  # What the intercepts and the trend add to each row's leverage.
-    intercept: Ints | slice  # Picks out each row's intercept, or the only one.
+    intercept: Ints  # Each row's.
 
 
 class Design:
@@ -40,10 +40,9 @@ class Design:
     def chunks(self) -> Iterator[Chunk]:
         """The rows in order, a cache-sized piece at a time."""
         for rows in self.recording.chunks(self.order, self.width):
-            windows = self.lags.windows(rows.position, self.order)
-            intercept = self._intercept_of[rows.stretch] if self.terms.offsets else slice(1)
-            windows -= self._means[:, intercept]
-            leverage = 1 / self.counts[intercept]
+            intercept = self._intercept_of[rows.stretch]
+            windows = self.lags.windows(rows.position, self.order, self._means, intercept)
+            leverage = 1 / self.counts[intercept if self.terms.offsets else slice(1)]
             if self.terms.trend:
                 time = (self.recording.times(rows) - self._mean_times[intercept]) / self._time_norm
                 windows -= self._slopes[:, None] * time

@@ -76,7 +76,7 @@ def companion(coefficients: Floats) -> Floats:
     """The matrix that moves all lags on by a step, given [lag, target, source] coefficients."""
     order, n, _ = coefficients.shape
     matrix = np.eye(order * n, k=-n)
-    matrix[:n] = np.hstack(list(coefficients))
+    matrix[:n] = coefficients.transpose(1, 0, 2).reshape(n, -1)
     return matrix
 
 
@@ -138,8 +138,7 @@ def _grave_findings(analysis: Analysis) -> Iterator[str]:
                 "of its deviation, which may be mere rounding. G-emergence is then near zero by "
                 "construction; gemergence.psi and gemergence.dynamical_dependence suit such macros."
             )
-    smooth = np.intersect1d(low_passed_variables(recording), analysis.targets)
-    if len(smooth):
+    if smooth := sorted({*low_passed_variables(recording).tolist()} & {*analysis.targets}):
         yield (
             f"{are(names[smooth])} low-pass filtered or very smooth. No order "
             "describes such a series, and independent ones often look linked, so the p-values "

@@ -21,9 +21,12 @@ def low_passed_variables(recording: Recording) -> Ints:
     numbers = np.arange(_SEGMENTS) * (recording.n_rows(length) - 1) // (_SEGMENTS - 1)
     ends = recording.locate(length, numbers).position
     segments = recording.values.take(ends[:, None] + np.arange(-length, 1), axis=1)
-    power = ((segments @ _spectrum_of_steps(length)) ** 2).sum(axis=1)
+    parts = segments.reshape(-1, length + 1) @ _spectrum_of_steps(length)
+    parts = parts.reshape(len(segments), _SEGMENTS, -1).mT
+    power = np.vecdot(parts, parts)
     power = power[:, ::2] + power[:, 1::2]
-    highest = power[:, -(length // 16) - 1 :].mean(axis=1)
+    top = length // 16 + 1
+    highest = power[:, -top:].sum(axis=1) / top
     return np.flatnonzero(highest < _STOP_BAND * power[:, 2:].max(axis=1))
 
 

@@ -16,17 +16,18 @@ def as_recording(data: Data) -> Recording:
     if isinstance(data, Recording):
         return data
     table = as_table(data)
-    values = _variable_major_copy(table.values)
-    low, high = values.min(axis=1), values.max(axis=1)
+    values, (low, high, means) = _copy_and_describe(table.values)
     complete: Any = True
     if not np.isfinite(high - low).all():
         complete = _complete_samples(values, table.names)
         low = values.min(axis=1, where=complete, initial=np.inf)
         high = values.max(axis=1, where=complete, initial=-np.inf)
+        means = values.mean(axis=1, where=complete)
     _refuse_constants(low, high, table)
-    means, scales = values.mean(axis=1, where=complete), high - low
-    values -= means[:, None]
-    values *= 1 / scales[:, None]
+    scales = high - low
+    for piece in _pieces(values):
+        piece -= means[:, None]
+        piece *= 1 / scales[:, None]
     if complete is not True:
         values[:, ~complete] = 0
     stretches = _stretches(table.trial_lengths, complete)
@@ -35,13 +36,22 @@ def as_recording(data: Data) -> Recording:
     return recording
 
 
-def _variable_major_copy(values: NDArray[Any]) -> Floats:
-    """Transposing a piece at a time stays in the cache, which is several times faster."""
-    copy = np.empty(values.shape[::-1])
-    step = chunk_rows(values.shape[1]) // 2 if values.flags.c_contiguous else len(values)
-    for first in range(0, len(values), step):
-        copy[:, first : first + step] = values[first : first + step].T
-    return copy
+def _pieces(values: NDArray[Any]) -> list[NDArray[Any]]:
+    """Views of some samples each. Work on one stays in the cache, and is several times faster."""
+    step = chunk_rows(len(values))
+    return [values[:, first : first + step] for first in range(0, values.shape[1], step)]
+
+
+def _copy_and_describe(values: NDArray[Any]) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
+    """A (variable, sample) copy, with each variable's least, greatest and mean value."""
+    copy, n = np.empty(values.shape[::-1]), values.shape[1]
+    low, high, total = np.full(n, np.inf), np.full(n, -np.inf), np.zeros(n)
+    for piece, given in zip(_pieces(copy), _pieces(values.T), strict=True):
+        piece[:] = given
+        low, high = np.minimum(low, piece.min(axis=1)), np.maximum(high, piece.max(axis=1))
+        with np.errstate(invalid="ignore"):  # Infinities are refused later.
+            total += piece.sum(axis=1)
+    return copy, (low, high, total / len(values))
 
 
 def _complete_samples(values: Floats, names: pd.Index) -> NDArray[np.bool_]:
@@ -90,18 +100,15 @@ def _stretches(trial_lengths: Ints, complete: Any) -> tuple[Ints, Ints, Ints, In
 
 def _refuse_clocks(recording: Recording) -> None:
     """Refuse a column that rises or falls evenly: lags can't tell it from a trend."""
-
-    def is_even(series: Floats) -> NDArray[np.bool_]:
-        steps = series[..., 1:] - series[..., :-1]
-        return np.asarray((abs(steps - steps[..., :1]) < 1e-6 * abs(steps[..., :1])).all(axis=-1))
-
     longest = recording.lengths.argmax()
     start, length = recording.starts[longest], recording.lengths[longest]
     if length < 8:
         return
     stretch = recording.values[:, start : start + length]
-    for suspect in np.flatnonzero(is_even(stretch[:, :8])):
-        if is_even(stretch[suspect]):
+    for suspect, (first, second, third) in enumerate(stretch[:, :3].tolist()):
+        step, slack = second - first, 1e-6 * abs(second - first)
+        starts_evenly = abs(third - second - step) < slack
+        if starts_evenly and abs(np.diff(stretch[suspect]) - step).max() < slack:
             raise DataError(
                 f"{listed([recording.names[suspect]])} changes by the same amount in every row, "
                 "like a time or a row number, so it is deterministic. Drop it, or move it to "

@@ -6,10 +6,9 @@ each holding powers 1 to `degree` of every variable, and then the variables' cur
 
 import numpy as np
 
-from gemergence.measures import kernels
+from gemergence.measures.kernels import lags as kernels
+from gemergence.measures.kernels.blocks import BLAS_HEIGHT, LINE, symmetric
 from gemergence.measures.recording import Floats, Ints, Recording, chunk_rows
-
-_BLAS_HEIGHT = 16  # Columns, from which BLAS is faster than our own loop.
 
 
 class Lags:
@@ -28,28 +27,24 @@ class Lags:
             return self
         linear = Lags(self.recording, 1)
         n = linear.per_lag
-        linear._products, linear._sums = self._products[:, :n, :n], self._sums[:n]
+        linear._products, linear._sums = self._products[:, :n, :n].copy(), self._sums[:n]
         return linear
 
     def width(self, order: int) -> int:
         """The length of a window."""
         return order * self.per_lag + self.recording.n_variables
 
-    def windows(self, positions: Ints, order: int) -> Floats:
-        """The windows at these increasing positions, one to a column. Off the ends is zero."""
+    def windows(
+        self, positions: Ints, order: int, centres: Floats | None = None, groups: Ints | None = None
+    ) -> Floats:
+        """The windows at these increasing positions, one to a column. Off the ends is zero.
+
+        From each is taken the column of `centres` that its entry in `groups` names.
+        """
+        centres = np.zeros((self.width(order), 1)) if centres is None else centres
+        groups = np.zeros(len(positions), np.intp) if groups is None else groups
         values = self.recording.values
-        first, last, count = positions[0], positions[-1], len(positions)
-        lags = [*range(1, order + 1), 0]
-        if last - first + 1 == count and first >= order and last < values.shape[1]:
-            powers = self._powers(values[:, first - order : last + 1])
-            windows = np.concatenate([powers[:, order - lag : order - lag + count] for lag in lags])
-        else:
-            lagged = positions - np.array(lags)[:, None]
-            gathered = values.take(lagged, axis=1, mode="clip")
-            if first < order or last >= values.shape[1]:
-                gathered *= (lagged >= 0) & (lagged < values.shape[1])
-            windows = self._powers(gathered).transpose(1, 0, 2).reshape(-1, count)
-        return windows[: self.width(order)]
+        return np.asarray(kernels.windows(values, positions, order, self.degree, centres, groups))
 
     def moments(self, order: int) -> tuple[Floats, Floats]:
         """The sums of w wᵀ and of w, over the windows w that lie within a stretch.
@@ -62,7 +57,7 @@ class Lags:
             gram, sums, sign = np.zeros((width, width)), np.zeros(width), 1.0
             pieces = (rows.position for rows in recording.chunks(order, width))
         else:
-            gram, sign = self._toeplitz(order), -1.0
+            gram, sign = kernels.toeplitz(self.products(order), width), -1.0
             sums = np.concatenate([self._sums] * (order + 1))[:width]
             edges, size = self._edges(order), chunk_rows(width)
             pieces = (edges[first : first + size] for first in range(0, len(edges), size))
@@ -92,35 +87,26 @@ class Lags:
         """Compute the products and sums in one pass. BLAS is slow with few variables."""
         size, values = self.per_lag, self.recording.values
         products, sums = np.zeros((order + 1, size, size)), np.zeros(size)
-        step = 4 * chunk_rows(size)
+        step, history = chunk_rows(size), _whole_lines(order)
         for first in range(0, values.shape[1], step):
-            history = min(first, order)
-            powers = self._powers(values[:, first - history : first + step])
-            sums += powers[:, history:].sum(axis=1)
-            if size < _BLAS_HEIGHT:
-                kernels.add_lag_products(products, np.ascontiguousarray(powers), history)
+            end = history + _whole_lines(min(step, values.shape[1] - first))
+            powers = kernels.powers(values, self.degree, first - history, end)
+            if size < BLAS_HEIGHT:
+                kernels.add_lag_products(products, sums, powers, history)
                 continue
-            for lag in range(min(order + 1, end := powers.shape[1])):
-                start = max(history, lag)
-                products[lag] += powers[:, start:] @ powers[:, start - lag : end - lag].T
-        products[0] = kernels.symmetric(np.tril(products[0]))
+            sums += powers[:, history:].sum(axis=1)
+            for lag in range(order + 1):
+                products[lag] += powers[:, history:] @ powers[:, history - lag : end - lag].T
+        products[0] = symmetric(products[0])
         self._products, self._sums = products, sums
-
-    def _powers(self, values: Floats) -> Floats:
-        powers = [values]
-        for _ in range(1, self.degree):
-            powers.append(powers[-1] * values)
-        return np.concatenate(powers) if self.degree > 1 else values
-
-    def _toeplitz(self, order: int) -> Floats:
-        products, width = self.products(order), self.width(order)
-        by_offset = np.concatenate([products[:0:-1].transpose(0, 2, 1), products])
-        lags = np.array([*range(1, order + 1), 0])
-        blocks = by_offset[order + lags - lags[:, None]]
-        return blocks.transpose(0, 2, 1, 3).reshape(len(lags) * self.per_lag, -1)[:width, :width]
 
     def _edges(self, order: int) -> Ints:
         """The positions of windows that hold part of a stretch but don't lie within it."""
         starts, lengths = self.recording.starts, self.recording.lengths
         edges = np.concatenate([starts, starts + lengths])[:, None] + np.arange(order)
         return edges.ravel() if len(starts) == 1 else np.unique(edges)
+
+
+def _whole_lines(rows: int) -> int:
+    """`rows` rounded up, so that every column of an aligned array starts on a cache line."""
+    return rows + -rows % LINE

@@ -13,11 +13,10 @@ from gemergence.measures.analysis import Analysis
 from gemergence.measures.causal import emergence
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
-from gemergence.measures.kernels import add_score_variances
 from gemergence.measures.recording import Floats
 from gemergence.measures.resampling import Derived, Measure, draw_many, values_only
 from gemergence.measures.results import drawings
-from gemergence.measures.scores import score_statistic
+from gemergence.measures.scores import Scores, score_statistic
 from gemergence.measures.significance import Question, Restrictions
 from gemergence.measures.subjects import Estimate, link_ends
 
@@ -180,7 +179,8 @@ def permutation_test(
     observed = Estimate(analysis, check).one_link(sources, targets)
 
     question = Question(sources, np.array([targets]))
-    pieces = Restrictions(analysis.test_fit, [question], analysis.order).scores().pieces()
+    fit = analysis.test_fit
+    pieces = Scores(fit, Restrictions(fit, [question], analysis.order).batches).pieces()
     regressors, residuals = (np.concatenate(part, -1) for part in [*zip(*pieces, strict=True)][1:])
     draw = partial(_permuted_statistic, regressors, residuals)
     return NullTest(
@@ -196,7 +196,5 @@ def permutation_test(
 
 def _permuted_statistic(regressors: Floats, residuals: Floats, rng: np.random.Generator) -> float:
     shuffled = residuals.take(rng.permutation(residuals.shape[-1]), axis=-1)
-    sums = (shuffled @ regressors.T).reshape(1, -1)
-    variance = np.zeros((1, sums.size, sums.size))
-    add_score_variances(variance, regressors, shuffled)
-    return float(score_statistic(sums, variance)[0])
+    terms = (shuffled[0, :, None] * regressors).reshape(-1, regressors.shape[1])
+    return float(score_statistic(terms.sum(axis=1), terms @ terms.T))

@@ -33,13 +33,15 @@ class Ladder:
     def __init__(self, fit: Fit, targets: Group) -> None:
         self.fit = fit
         # A noiseless source, such as a stimulus, says nothing about the order.
-        noiseless = set(fit.exact_variables().tolist()) - set(targets)
-        kept = [number for number in range(fit.recording.n_variables) if number not in noiseless]
-        self.n_equations = len(kept)
+        explained, unexplained = fit.explained, fit.unexplained
+        if not fit.is_well_conditioned:
+            noiseless = np.setdiff1d(fit.exact_variables(), targets)
+            explained = np.delete(explained, noiseless, axis=1)
+            unexplained = np.delete(unexplained, noiseless, axis=1)
+        self.n_equations = explained.shape[1]
         self.n_regressors = fit.column_lags.searchsorted(np.arange(fit.order + 1), side="right")
 
-        explained, ends = fit.explained[:, kept], self.n_regressors
-        products = [fit.residual_products[kept][:, kept]]
+        products, ends = [unexplained.T @ unexplained], self.n_regressors.tolist()
         for order in range(fit.order, 0, -1):
             gained = explained[ends[order - 1] : ends[order]]
             products.append(products[-1] + gained.T @ gained)

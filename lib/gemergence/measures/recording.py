@@ -17,7 +17,7 @@ Group = tuple[int, ...]  # Positions of variables.
 
 MAX_REGRESSORS = 6000  # Their cross products take 290 MB, and a fit holds a few such matrices.
 
-_CHUNK_CELLS = 2**15  # A few arrays of this size stay in the processor's cache.
+_CHUNK_CELLS = 2**16  # A few arrays of this size stay in the processor's caches.
 _LEAST_CHUNK_ROWS = 512  # Narrower matrix products run below full speed.
 _TIMES_EXAMINED = 32
 
@@ -142,8 +142,8 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 
 def chunk_rows(width: int) -> int:
-    """How many rows of `width` columns to work on at a time."""
-    return max(_CHUNK_CELLS // width, _LEAST_CHUNK_ROWS)
+    """How many rows of `width` columns to work on at a time: whole blocks, for the kernels."""
+    return max(_CHUNK_CELLS // width // _LEAST_CHUNK_ROWS, 1) * _LEAST_CHUNK_ROWS
 
 
 def listed(names: Iterable[Any], most: int = 8) -> str:

@@ -9,9 +9,10 @@ Leaving some regressors out moves the part of `explained` that only they can rea
 residuals, so no restricted model is ever fitted.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -26,6 +27,17 @@ EXACT = 1e-10  # A residual this small, relative to its variable, is only roundi
 
 # Cholesky's error grows with the square of the factor's condition. Past this, use QR.
 _WORST_CONDITION = 1e5
+
+
+class Directions(NamedTuple):
+    """For each source, an orthonormal basis of what only it explains: a mix of a fit's `duals`."""
+
+    weights: Floats  # (source, direction, term)
+    chosen: Ints  # (source, term)
+
+    def of(self, duals: Floats) -> Floats:
+        """The bases as (source, direction, …), given the `duals` or their product with anything."""
+        return self.weights @ duals[self.chosen]
 
 
 class Fit:
@@ -59,34 +71,37 @@ class Fit:
 
     @cached_property
     def inverse_factor(self) -> Floats:
+        """Inverting the transpose keeps X times this orthonormal, however poor X's condition."""
         with self._alone():
-            return np.asarray(lapack.dtrtri(self.factor)[0])
+            return np.asarray(lapack.dtrtri(self.factor.T, lower=True)[0].T)
+
+    @cached_property
+    def duals(self) -> Floats:
+        """For each regressor, a row that is orthogonal to every other column of the factor.
+
+        An ill-conditioned fit has none that can be trusted, and uses the plain axes instead.
+        """
+        if not self.is_well_conditioned:
+            return np.eye(len(self.columns))
+        return self.inverse_factor / self.norms[: len(self.columns), None]
 
     def exact_variables(self) -> Ints:
         """The variables that the lags predict to within rounding."""
         return np.flatnonzero(self.residual_products.diagonal() < EXACT**2)
 
-    def unique_directions(self, source: Group, lags: int) -> Floats:
-        """An orthonormal basis, in rows, of what only the first `lags` lags of `source` explain.
+    def unique_directions(self, sources: Sequence[Group], lags: int) -> Directions:
+        """What only the first `lags` lags of each source explain. All need as many regressors.
 
-        Its product with `explained` is the part of Y that is lost without those regressors.
+        A basis's product with `explained` is the part of Y that is lost without those regressors.
         """
-        self._refuse_tangled(source)
-        dropped = self.column_variables == source[0]
-        for variable in source[1:]:
-            dropped |= self.column_variables == variable
-        if lags < self.order:
-            dropped &= self.column_lags <= lags
-        if self.is_well_conditioned:
-            # These rows of the inverse are orthogonal to every other column of the factor.
-            rows = self.inverse_factor[dropped]
-            root = lapack.dpotrf(rows @ rows.T, lower=True)[0]
-            return np.asarray(lapack.dtrtri(root, lower=True)[0] @ rows)
-        if dropped.all():
-            return np.eye(len(dropped))
-        (reflectors, scalars), _ = linalg.qr(self.factor[:, ~dropped], mode="raw")
-        last = np.eye(len(dropped), dropped.sum(), -len(scalars))
-        return np.asarray(lapack.dormqr("L", "N", reflectors, scalars, last, 64 * len(last))[0].T)
+        k, n = len(self.columns), self.recording.n_variables
+        if not self.is_well_conditioned:
+            bases = np.array([self._directions_by_qr(source, lags) for source in sources])
+            return Directions(bases, np.tile(np.arange(k), (len(sources), 1)))
+        firsts = range(0, lags * self.design.lags.per_lag, n)  # Of each power of each lag.
+        chosen = np.array([[f + v for f in firsts for v in source] for source in sources])
+        rows = self.duals[chosen]
+        return Directions(np.linalg.inv(np.linalg.cholesky(rows @ rows.mT)), chosen)
 
     def coefficients(self) -> Floats:
         """A linear fit's coefficients, [lag, target, source], for the recording's scaled values."""
@@ -122,6 +137,15 @@ class Fit:
             rows = (chunk.windows / self.norms[:, None]).T
             triangle = lapack.dtpqrt(0, min(width, 32), triangle, rows, True, True)[0]
         return np.asarray(triangle)
+
+    def _directions_by_qr(self, source: Group, lags: int) -> Floats:
+        self._refuse_tangled(source)
+        dropped = np.isin(self.column_variables, source) & (self.column_lags <= lags)
+        if dropped.all():
+            return np.eye(len(dropped))
+        (reflectors, scalars), _ = linalg.qr(self.factor[:, ~dropped], mode="raw")
+        last = np.eye(len(dropped), dropped.sum(), -len(scalars))
+        return np.asarray(lapack.dormqr("L", "N", reflectors, scalars, last, 64 * len(last))[0].T)
 
     def _without_redundant_columns(self, triangle: Floats) -> Floats:
         """Drop regressors that earlier ones determine: x³ of a binary x, lag 3 of a sinusoid."""

@@ -1,27 +1,50 @@
 """The rows behind the robust score test, and its statistic."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
-from gemergence.measures import kernels
+from gemergence.measures.kernels import scores as kernels
+from gemergence.measures.kernels.blocks import BLAS_HEIGHT, aligned
 from gemergence.measures.recording import Floats, Ints
-from gemergence.measures.regression import Fit
+from gemergence.measures.regression import Directions, Fit
 
 
-def score_statistic(sums: Floats, lower_variances: Floats) -> Floats:
-    """sᵀ V⁻¹ s for each target."""
-    solved = np.empty_like(sums)
-    for target, variance in enumerate(lower_variances):
-        _, solved[target], failed = lapack.dposv(variance, sums[target], lower=True)
-        if failed:  # The residuals vanish wherever some regressor doesn't.
-            solved[target] = np.linalg.pinv(variance, hermitian=True) @ sums[target]
-    return np.asarray(np.vecdot(sums, solved))
+class Batch(NamedTuple):
+    """Some sources with equally many regressors and targets, which are worked on together."""
+
+    directions: Directions
+    targets: Ints  # (source, target, member)
+
+
+class _Chunk(NamedTuple):
+    """Some rows. The lists have a (source, direction, row) array for each batch."""
+
+    tested: list[Floats]  # U
+    dropped: list[Floats]  # The regressors that U stands for: itself, unless it is instrumented.
+    residuals: Floats  # These two are the full model's.
+    free: Floats  # 1 − h
+
+
+def score_statistic(sums: Floats, variances: Floats) -> Floats:
+    """sᵀ V⁻¹ s for each s and V, of which only the lower triangle is read."""
+    # With s as one more row of V, that row of the Cholesky factor is s whitened.
+    size = sums.shape[-1]
+    bordered = np.full((*sums.shape[:-1], size + 1, size + 1), 1e300)
+    bordered[..., :size, :size], bordered[..., size, :size] = variances, sums
+    try:
+        whitened = np.linalg.cholesky(bordered)[..., size, :size]
+    except np.linalg.LinAlgError:  # The residuals vanish wherever some regressor doesn't.
+        if sums.ndim > 1:
+            return np.array(list(map(score_statistic, sums, variances)))
+        return np.asarray(sums @ np.linalg.pinv(variances, hermitian=True) @ sums)
+    return np.asarray(np.vecdot(whitened, whitened))
 
 
 class Scores:
-    """For each basis of tested directions and its targets: s = Uᵀe, and the rows of U and e.
+    """For each source and its targets: s = Uᵀe, and the rows of U and e.
 
     U is the tested regressors less what the others explain of them, and e the restricted model's
     residuals. All is in coordinates that make the regressors orthonormal.
@@ -31,11 +54,9 @@ class Scores:
     trial, and instrumented by its distance from the mean of the *earlier* ones.
     """
 
-    def __init__(self, fit: Fit, bases: Sequence[Floats], targets: Sequence[Ints]) -> None:
-        self._fit, self._targets, self._stacked = fit, targets, np.concatenate(bases)
+    def __init__(self, fit: Fit, batches: Sequence[Batch]) -> None:
+        self._fit, self._batches = fit, batches
         self._k = k = len(fit.columns)
-        ends = np.cumsum([len(basis) for basis in bases]).tolist()
-        self._parts = list(map(slice, [0, *ends], ends))
 
         # This takes a window to its orthonormal regressors, followed by its residuals.
         n = fit.recording.n_variables
@@ -49,45 +70,61 @@ class Scores:
         if fit.design.terms.offsets:
             self._instrument()
             weights = weights + self._correction
-        self._lost = self._stacked @ weights
-        # s for each basis: (target, member × tested regressor).
+        weights = fit.duals @ weights
+        # For each batch, (source, variable, tested regressor).
+        self._lost = [batch.directions.of(weights).mT.copy() for batch in batches]
+        # s for each batch: (source, target, member × tested regressor).
         self.sums = [
-            self._lost[part].T[group].reshape(len(group), -1)
-            for part, group in zip(self._parts, targets, strict=True)
+            lost[np.arange(len(lost))[:, None, None], targets].reshape(*targets.shape[:2], -1)
+            for lost, (_, targets) in zip(self._lost, batches, strict=True)
         ]
 
     def statistics(self) -> Floats:
         """sᵀ (Σ U Uᵀ e² / (1 − h))⁻¹ s for each target in turn, where h is the leverage."""
-        variances = [np.zeros((*sums.shape, sums.shape[1])) for sums in self.sums]
-        for number, regressors, residuals in self.pieces():
-            kernels.add_score_variances(variances[number], regressors, residuals)
-        return np.concatenate(list(map(score_statistic, self.sums, variances)))
+        variances = [np.zeros((*sums.shape, sums.shape[-1])) for sums in self.sums]
+        for tested, dropped, residuals, free in self._chunks():
+            by_batch = zip(variances, tested, dropped, self._lost, self._batches, strict=True)
+            for *part, lost, batch in by_batch:
+                kernels.add_score_variances(*part, residuals, free, lost, batch.targets)
+        return np.concatenate([*map(score_statistic, self.sums, variances)], axis=None)
 
     def pieces(self) -> Iterator[tuple[int, Floats, Floats]]:
-        """Yield a basis's number with U and e / √(1 − h), one chunk of rows after another."""
-        for tested, unique, residuals, free in self._chunks():
-            for number, (part, group) in enumerate(zip(self._parts, self._targets, strict=True)):
-                restricted = kernels.restricted_residuals(
-                    residuals, free, unique[part], self._lost[part], group
-                )
-                yield number, tested[part], restricted
+        """Yield a source's number with U and e / √(1 − h), one chunk of rows after another."""
+        targets = [batch.targets for batch in self._batches]
+        for tested, dropped, residuals, free in self._chunks():
+            by_source = zip(
+                chain(*tested), chain(*dropped), chain(*self._lost), chain(*targets), strict=True
+            )
+            for number, (own, *model) in enumerate(by_source):
+                yield number, own, kernels.restricted_residuals(residuals, free, *model)
 
-    def _chunks(self) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-        """U, the regressors that it stands for, and the full model's residuals and 1 − h."""
-        k = self._k
-        if not self._fit.design.terms.offsets:
-            for chunk in self._fit.design.chunks():
-                rows = self._transform @ chunk.windows
-                unique = self._stacked @ rows[:k]
-                yield unique, unique, rows[k:], kernels.one_less_squares(rows[:k]) - chunk.leverage
-            return
-        by_instruments, by_weak = self._stacked @ self._inverse, self._stacked @ self._weak.T
+    def _chunks(self) -> Iterator[_Chunk]:
+        return self._instrumented() if self._fit.design.terms.offsets else self._least_squares()
+
+    def _least_squares(self) -> Iterator[_Chunk]:
+        """One product gives each row's duals, and both U and the leverage follow from those."""
+        fit, k = self._fit, self._k
+        transform = np.concatenate([fit.duals @ self._transform[:k], self._transform[k:]])
+        for chunk in fit.design.chunks():
+            rows = _product(transform, chunk.windows)
+            duals, unique = rows[:k], self._unique(rows[:k])
+            regressors = chunk.windows[:k] if fit.is_well_conditioned else duals
+            free = kernels.one_less_products(regressors, duals)
+            free -= chunk.leverage
+            yield _Chunk(unique, unique, rows[k:], free)
+
+    def _instrumented(self) -> Iterator[_Chunk]:
+        k, duals = self._k, self._fit.duals
+        by_instruments, by_weak = duals @ self._inverse, duals @ self._weak.T
         for rows, instruments in self._forward_and_backward():
             regressors = rows[:k]
             tested = by_instruments @ instruments + by_weak @ (self._weak @ regressors)
             residuals = rows[k:] - self._correction.T @ regressors
-            free = kernels.one_less_squares(regressors)
-            yield tested, self._stacked @ regressors, residuals, free
+            free = kernels.one_less_products(regressors, regressors)
+            yield _Chunk(self._unique(tested), self._unique(duals @ regressors), residuals, free)
+
+    def _unique(self, duals: Floats) -> list[Floats]:
+        return [kernels.weighted_sums(*batch.directions, duals) for batch in self._batches]
 
     def _instrument(self) -> None:
         """Find how instrumental variables would correct the least-squares weights.
@@ -119,3 +156,11 @@ class Scores:
             forward, backward = kernels.trial_deviations(rows, total, earlier, later)
             done += rows.shape[1]
             yield forward, backward[: self._k]
+
+
+def _product(matrix: Floats, columns: Floats) -> Floats:
+    """`matrix @ columns`, aligned for the kernels."""
+    if len(columns) < BLAS_HEIGHT:
+        every = np.arange(len(columns))
+        return np.asarray(kernels.weighted_sums(matrix[None], every[None], columns)[0])
+    return np.asarray(np.matmul(matrix, columns, out=aligned(len(matrix), columns.shape[1])))

@@ -1,6 +1,7 @@
 """Effect sizes and tests for leaving a source's past out of a fit."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import chdtrc, fdtrc
 from gemergence.errors import DataError
 from gemergence.measures.recording import MAX_REGRESSORS, Floats, Group, Ints, listed
 from gemergence.measures.regression import Fit
-from gemergence.measures.scores import Scores
+from gemergence.measures.scores import Batch, Scores
 
 
 class Question(NamedTuple):
@@ -31,23 +32,27 @@ class Restrictions:
 
     def __init__(self, fit: Fit, questions: Sequence[Question], lags: int) -> None:
         self.fit, self.questions, self.df_residual = fit, questions, fit.df_residual
-        self.bases = [fit.unique_directions(question.source, lags) for question in questions]
-        self.lost = [basis @ fit.explained for basis in self.bases]  # (direction, variable)
-        counts = [len(question.targets) for question in questions]
-        self._members = np.repeat([question.targets.shape[1] for question in questions], counts)
-        self._dropped = np.repeat([len(basis) for basis in self.bases], counts)
+        self.batches = list(_batches(fit, questions, lags))
+        explained = fit.duals @ fit.explained
+        # For each batch, (source, direction, variable).
+        self.lost = [batch.directions.of(explained) for batch in self.batches]
+        shapes = [(targets.shape[2], own.weights.shape[1]) for own, targets in self.batches]
+        counts = [batch.targets[..., 0].size for batch in self.batches]
+        self._members, self._dropped = np.array(shapes).repeat(counts, axis=0).T
         self.df = self._dropped * self._members
-        self.log_ratios = np.concatenate(
-            [self._log_ratios(*pair) for pair in zip(questions, self.lost, strict=True)]
-        )
+        self.log_ratios = np.concatenate(self._log_ratios(), axis=None)
 
-    def _log_ratios(self, question: Question, lost: Floats) -> Floats:
+    def _log_ratios(self) -> list[Floats]:
         """Eqs. 2 and 3, ln(restricted / full residual variance), or determinant for a group."""
-        if question.targets.shape[1] == 1:
-            targets = question.targets[:, 0]
-            rise = np.vecdot(lost.T, lost.T)[targets]
-            return np.log1p(rise / self.fit.residual_products.diagonal()[targets])
-        return np.array([self._group_log_ratio(group, lost) for group in question.targets])
+        ratios = []
+        for lost, (_, targets) in zip(self.lost, self.batches, strict=True):
+            if targets.shape[2] == 1:
+                rise = np.vecdot(lost.mT, lost.mT)[np.arange(len(lost))[:, None, None], targets]
+                ratios.append(np.log1p(rise / self.fit.residual_products.diagonal()[targets]))
+                continue
+            for own, groups in zip(lost, targets, strict=True):
+                ratios.append(np.array([self._group_log_ratio(group, own) for group in groups]))
+        return ratios
 
     def _group_log_ratio(self, group: Ints, lost: Floats) -> float:
         residuals = self.fit.unexplained[:, group]
@@ -82,8 +87,19 @@ class Restrictions:
                 f"The robust test would weigh {self.df.max():,} coefficients at once, past the "
                 f"limit of {MAX_REGRESSORS:,}. Use smaller groups, or test='F'."
             )
-        statistic = self.scores().statistics() * self.fit.recording.independent_share
+        statistic = Scores(self.fit, self.batches).statistics()
+        statistic *= self.fit.recording.independent_share
         return Answers(statistic, chdtrc(self.df, statistic))
 
-    def scores(self) -> Scores:
-        return Scores(self.fit, self.bases, [question.targets for question in self.questions])
+
+def _batches(fit: Fit, questions: Sequence[Question], lags: int) -> Iterator[Batch]:
+    """The questions in order, with neighbours of one shape together."""
+
+    def shape(question: Question) -> object:
+        # An ill-conditioned fit may have left out some of a source's regressors.
+        size = len(question.source) if fit.is_well_conditioned else question.source
+        return size, question.targets.shape
+
+    for _, alike in itertools.groupby(questions, shape):
+        sources, targets = zip(*alike, strict=True)
+        yield Batch(fit.unique_directions(sources, lags), np.array(targets))

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from gemergence.errors import DataError
-from gemergence.measures import kernels
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
+from gemergence.measures.kernels.blocks import symmetric
+from gemergence.measures.kernels.unit_roots import add_dickey_fuller_products
+from gemergence.measures.mackinnon import unit_root_pvalue
 from gemergence.measures.recording import Floats, Recording
 from gemergence.measures.refusals import require_count
 
 _UNIT_ROOT_LEVEL = 0.05
 _TREND_T = 3.0  # Chance passes this in 0.3% of stationary series.
 _TREND_STATIONARY_LEVEL = 0.01
-_SURELY_STATIONARY = -19.0  # MacKinnon's p-value is 0 below this.
 _OTHER_COLUMNS = 4  # The level, the intercept, time, and the change to be predicted.
 
 
@@ -49,12 +50,12 @@ class UnitRoots:
         self.is_possible = self._rows > self.lags + _OTHER_COLUMNS
 
     def statistics(self, trend: bool) -> Floats:
-        return self._t_with_trend[:, 0] if trend else self._t_without_trend[:, 0]
+        return self._t_statistics[int(trend), :, 0]
 
     def pvalues(self, trend: bool) -> Floats:
         if trend not in self._pvalues:
             statistics = self.statistics(trend).tolist()
-            self._pvalues[trend] = np.array([_mackinnon(t, trend) for t in statistics])
+            self._pvalues[trend] = np.array([unit_root_pvalue(t, trend) for t in statistics])
         return self._pvalues[trend]
 
     def suspects(self, trend: bool) -> np.ndarray:
@@ -63,7 +64,7 @@ class UnitRoots:
 
     def drifting(self) -> np.ndarray:
         """Which variables show a trend, whether or not they also have a unit root."""
-        return abs(self._t_with_trend[:, -1]) > _TREND_T
+        return abs(self._t_statistics[1, :, -1]) > _TREND_T
 
     def trending(self) -> np.ndarray:
         """Which variables are stationary about a trend."""
@@ -73,40 +74,31 @@ class UnitRoots:
         )
 
     @cached_property
-    def _t_with_trend(self) -> Floats:
-        return self._t_statistics(self._gram)
+    def _t_statistics(self) -> Floats:
+        """The t of each regressor, as (without and with a trend, variable, regressor).
 
-    @cached_property
-    def _t_without_trend(self) -> Floats:
-        return self._t_statistics(self._gram[:, :-1, :-1])
-
-    def _t_statistics(self, gram: Floats) -> Floats:
-        """The t of each regressor, from its partial correlation with the first column."""
-        n, width, _ = gram.shape
+        It follows from the regressor's partial correlation with the change.
+        """
+        n, width = self.recording.n_variables, self.lags + _OTHER_COLUMNS
         if not self.is_possible:
-            return np.full((n, width - 1), np.nan)
+            return np.full((2, n, width - 1), np.nan)
+        gram = self._gram()
         norms = np.sqrt(gram.diagonal(axis1=1, axis2=2)) + 1e-150
-        precision = np.linalg.inv(gram / norms[:, None] / norms[..., None] + 1e-13 * np.eye(width))
-        own = precision.diagonal(axis1=1, axis2=2)
-        partial = -precision[:, 0, 1:] / np.sqrt(own[:, :1] * own[:, 1:])
-        t = partial * np.sqrt((self._rows - width + 1) / np.maximum(1 - partial**2, 1e-16))
-        has_noise = (own[:, :1] < 1e11) & (norms[:, :1] > 1e-100)
+        both = np.array([gram / norms[:, None] / norms[..., None] + 1e-13 * np.eye(width)] * 2)
+        both[0, :, -1, :-1] = both[0, :, :-1, -1] = 0  # Unrelated to the rest, time has no effect.
+        precision = np.linalg.inv(both)
+        own = precision.diagonal(axis1=2, axis2=3)
+        partial = -precision[..., 0, 1:] / np.sqrt(own[..., :1] * own[..., 1:])
+        df = self._rows - width + np.array([[[2]], [[1]]])
+        t = partial * np.sqrt(df / np.maximum(1 - partial**2, 1e-16))
+        has_noise = (own[..., :1] < 1e11) & (norms[:, :1] > 1e-100)
         return np.where(has_noise, t, np.nan)
 
-    @cached_property
     def _gram(self) -> Floats:
         recording, width = self.recording, self.lags + _OTHER_COLUMNS
         products = np.zeros((recording.n_variables, width, width))
         # Measuring from each trial's first value removes offsets, and keeps a random walk one.
         origins = recording.starts[recording.trials.searchsorted(recording.trials)]
         stretches = recording.starts, recording.lengths, recording.start_times, origins
-        kernels.add_dickey_fuller_products(products, recording.values, *stretches)
-        return kernels.symmetric(products)
-
-
-def _mackinnon(statistic: float, trend: bool) -> float:
-    if not statistic > _SURELY_STATIONARY:
-        return 0.0 if statistic < 0 else np.nan
-    from statsmodels.tsa.adfvalues import mackinnonp  # Slow to import, and often not needed.
-
-    return float(mackinnonp(statistic, "ct" if trend else "c"))
+        add_dickey_fuller_products(products, recording.values, *stretches)
+        return symmetric(products)

@@ -5,6 +5,8 @@ of the remaining variables. That discounts hidden inputs which drive them all al
 """
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from gemergence.measures.inputs import as_recording
 from gemergence.measures.recording import Floats, Ints
 from gemergence.measures.regression import Fit
 from gemergence.measures.results import Result
-from gemergence.measures.scores import Scores, score_statistic
+from gemergence.measures.scores import Batch, Scores, score_statistic
 from gemergence.measures.significance import Answers, Question, Restrictions
 from gemergence.measures.state_space import log_ratios, refuse_singular_noise
 from gemergence.measures.subjects import Estimate, optional_ends
@@ -75,18 +77,32 @@ class _PartialRestrictions(Restrictions):
         source, targets = questions[0]
         self.df_residual -= fit.recording.n_variables - len(source) - targets.shape[1]
 
-    def _log_ratios(self, question: Question, lost: Floats) -> Floats:
-        full = self.fit.residual_products
-        return partial_log_ratios(full + lost.T @ lost, full, question)
+    @cached_property
+    def _restricted(self) -> list[Floats]:
+        """For each question, the restricted residuals' sums of squares and products."""
+        losses = chain.from_iterable(self.lost)
+        return [self.fit.residual_products + lost.T @ lost for lost in losses]
+
+    def _log_ratios(self) -> list[Floats]:
+        return [
+            partial_log_ratios(restricted, self.fit.residual_products, question)
+            for restricted, question in zip(self._restricted, self.questions, strict=True)
+        ]
 
     def robust_test(self) -> Answers:
         """The usual score test, with the remaining residuals regressed out of both U and e."""
-        full = self.fit.residual_products
-        asked = [_without_source(question, len(full)) for question in self.questions]
-        scores = Scores(self.fit, self.bases, [kept[:, None] for kept, _ in asked])
+        n = self.fit.recording.n_variables
+        asked = [_without_source(question, n) for question in self.questions]
+        others = (kept[:, None] for kept, _ in asked)
+        batches = [
+            Batch(directions, np.array([next(others) for _ in targets]))
+            for directions, targets in self.batches
+        ]
+        scores = Scores(self.fit, batches)
+        parts = zip(asked, self._restricted, chain.from_iterable(scores.sums), strict=True)
         tests = [
-            _Score((full + lost.T @ lost)[np.ix_(kept, kept)], sums, targets)
-            for (kept, targets), lost, sums in zip(asked, self.lost, scores.sums, strict=True)
+            _Score(products[np.ix_(kept, kept)], sums, targets)
+            for (kept, targets), products, sums in parts
         ]
         for number, tested, residuals in scores.pieces():
             tests[number].add(tested, residuals[:, 0])
