@@ -69,5 +69,10 @@ def appearance(positions: np.ndarray, headings: np.ndarray, size: float) -> dict
 
 def _distances(here: np.ndarray, there: Any, size: float, norm: int = 2) -> np.ndarray:
     offsets = here - there
-    offsets = np.abs(offsets - size * np.rint(offsets / size))
-    return (offsets[..., 0] ** norm + offsets[..., 1] ** norm) ** (1 / norm)
+    laps = offsets / size  # These arrays are large, so the rest is done in place.
+    np.rint(laps, out=laps)
+    laps *= size
+    offsets -= laps
+    np.abs(offsets, out=offsets)
+    offsets **= norm
+    return (offsets[..., 0] + offsets[..., 1]) ** (1 / norm)

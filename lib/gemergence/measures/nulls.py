@@ -143,7 +143,8 @@ def _shifted_series(
     seams = rng.integers(len(positions), size=(positions.shape[1],))
     shifted = np.empty_like(positions)
     for agent, seam in enumerate(seams):
-        shifted[:, agent] = np.roll(positions[:, agent], seam, axis=0)
+        head, tail = np.split(positions[:, agent], [len(positions) - seam])
+        shifted[seam:, agent], shifted[:seam, agent] = head, tail
     gap = np.full((1, len(columns)), np.nan)
     parts = [gap]
     for stretch in np.split(shifted, np.sort(seams)):

@@ -100,8 +100,7 @@ class Fit:
             return Directions(bases, np.tile(np.arange(k), (len(sources), 1)))
         firsts = range(0, lags * self.design.lags.per_lag, n)  # Of each power of each lag.
         chosen = np.array([[f + v for f in firsts for v in source] for source in sources])
-        rows = self.duals[chosen]
-        return Directions(np.linalg.inv(np.linalg.cholesky(rows @ rows.mT)), chosen)
+        return Directions(np.array([_orthonormaliser(self.duals[own]) for own in chosen]), chosen)
 
     def coefficients(self) -> Floats:
         """A linear fit's coefficients, [lag, target, source], for the recording's scaled values."""
@@ -177,3 +176,9 @@ class Fit:
                     "another exactly, as when one is a delayed copy, a difference or a running sum "
                     "of another, so their influences can't be told apart. Drop one of them."
                 )
+
+
+def _orthonormaliser(rows: Floats) -> Floats:
+    """The lower-triangular matrix whose product with `rows` is orthonormal."""
+    root = lapack.dpotrf(rows @ rows.T, lower=True)[0]
+    return np.asarray(lapack.dtrtri(root, lower=True)[0])

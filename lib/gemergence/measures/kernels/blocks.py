@@ -12,12 +12,9 @@ BLAS_HEIGHT = 16  # Columns, from which BLAS is faster than our own loops.
 LINE = 8  # Numbers in a cache line.
 
 # Reordering lets sums be vectorised.
-_kernel = partial(
-    kernel, fastmath={"reassoc", "contract"}, error_model="numpy", no_cfunc_wrapper=True
-)
+_kernel = partial(kernel, fastmath={"reassoc", "contract"}, error_model="numpy")
 vectorised = _kernel()
-# For a function that only kernels call. It compiles sooner, and can't be called from Python.
-inner = _kernel(forceinline=True, no_cpython_wrapper=True)
+inner = _kernel(forceinline=True)  # For what a kernel calls on every block.
 
 
 @vectorised
