@@ -23,7 +23,7 @@ def one_less_products(left: Floats, right: Floats) -> Floats:
 
 
 @inner
-def _weigh(
+def weigh(
     total: Floats, base: Floats, weights: Floats, chosen: Ints, columns: Floats, first: int
 ) -> None:
     """Fill `total` with `base + weights @ columns[chosen, first:]`, two terms to each write."""
@@ -48,12 +48,12 @@ def weighted_sums(weights: Floats, chosen: Ints, columns: Floats) -> Floats:
         for source in range(sources):
             for number in range(size):
                 total = result[source, number, first : first + BLOCK]
-                _weigh(total, zeros, weights[source, number], chosen[source], columns, first)
+                weigh(total, zeros, weights[source, number], chosen[source], columns, first)
     return result
 
 
 @inner
-def _find_scale(scale: Floats, free: Floats, dropped: Floats, first: int) -> None:
+def find_scale(scale: Floats, free: Floats, dropped: Floats, first: int) -> None:
     """Fill `scale` with the restricted model's 1 / √(1 − h), from row `first`."""
     full = free[first:]
     for row in range(len(scale)):
@@ -66,16 +66,28 @@ def _find_scale(scale: Floats, free: Floats, dropped: Floats, first: int) -> Non
         scale[row] = 1 / np.sqrt(max(scale[row], 1e-9))
 
 
+@inner
+def multiply_out(
+    terms: Floats, errors: Floats, scale: Floats, regressors: Floats, first: int
+) -> None:
+    """Fill `terms` with each scaled error times each regressor, taken from row `first`."""
+    for member in range(len(errors)):
+        for column in range(len(regressors)):
+            term, regressor = terms[member * len(regressors) + column], regressors[column, first:]
+            for row in range(len(scale)):
+                term[row] = errors[member, row] * scale[row] * regressor[row]
+
+
 @vectorised
 def restricted_residuals(
     residuals: Floats, free: Floats, dropped: Floats, lost: Floats, targets: Ints
 ) -> Floats:
     """One source's e / √(1 − h), as (target, member, row). `lost` is (variable, dropped)."""
     scale, result = np.empty(len(free)), np.empty((*targets.shape, len(free)))
-    _find_scale(scale, free, dropped, 0)
+    find_scale(scale, free, dropped, 0)
     for place, variable in np.ndenumerate(targets):
         errors = result[place]
-        _weigh(errors, residuals[variable], lost[variable], np.arange(len(dropped)), dropped, 0)
+        weigh(errors, residuals[variable], lost[variable], np.arange(len(dropped)), dropped, 0)
         for row in range(len(errors)):
             errors[row] *= scale[row]
     return result
@@ -95,25 +107,19 @@ def add_score_variances(
 
     All but `residuals` and `free` have the source as their first axis.
     """
-    sources, n_targets, members = targets.shape
-    size = tested.shape[1]
-    every = np.arange(size)
-    work, terms = aligned(2, BLOCK), aligned(members * size, BLOCK)
+    (sources, n_targets, members), size = targets.shape, tested.shape[1]
+    scale, errors = aligned(1, BLOCK)[0], aligned(members, BLOCK)
+    terms, every = aligned(members * size, BLOCK), np.arange(size)
     for first in range(0, len(free), BLOCK):
         rows = min(BLOCK, len(free) - first)
-        scale, errors = work[0, :rows], work[1, :rows]
         for source in range(sources):
-            _find_scale(scale, free, dropped[source], first)
+            find_scale(scale[:rows], free, dropped[source], first)
             for target in range(n_targets):
                 for member in range(members):
                     variable = targets[source, target, member]
                     full, weights = residuals[variable, first:], lost[source, variable]
-                    _weigh(errors, full, weights, every, dropped[source], first)
-                    for column in range(size):
-                        term = terms[member * size + column]
-                        regressor = tested[source, column, first:]
-                        for row in range(rows):
-                            term[row] = errors[row] * scale[row] * regressor[row]
+                    weigh(errors[member, :rows], full, weights, every, dropped[source], first)
+                multiply_out(terms, errors, scale[:rows], tested[source], first)
                 add_products(variances[source, target], terms, 0, rows, 0)
 
 

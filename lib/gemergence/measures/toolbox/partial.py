@@ -15,6 +15,8 @@ from scipy.special import chdtrc
 from gemergence.measures.analysis import Analysis, Links
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
+from gemergence.measures.kernels.partial import add_partial_variances
+from gemergence.measures.kernels.scores import one_less_products
 from gemergence.measures.recording import Floats, Ints
 from gemergence.measures.regression import Fit
 from gemergence.measures.results import Result
@@ -121,17 +123,14 @@ class _Score:
         self._precision, self._all_sums, self._targets = np.linalg.inv(products), sums, targets
         own = self._precision[targets[:, :, None], targets[:, None, :]]
         self._unit = np.linalg.inv(np.linalg.cholesky(own))
-        self._own_sums = self._unit @ (self._precision @ sums)[targets]
-        self.sums = self._own_sums.reshape(len(targets), -1)
+        own_sums = self._unit @ (self._precision @ sums)[targets]
+        self.sums, self._own_sums = own_sums.reshape(len(targets), -1), own_sums.mT.copy()
         self.variance = np.zeros((*self.sums.shape, self.sums.shape[1]))
 
     def add(self, tested: Floats, residuals: Floats) -> None:
         """Add some rows of U, and of the residuals over √(1 − h), to the scores' variance."""
         weighted = self._precision @ residuals
-        own = self._unit @ weighted[self._targets]  # (target, member, row), of length 1
-        cleared = self._own_sums.transpose(0, 2, 1) @ own
-        cleared += tested - self._all_sums.T @ weighted
-        leverage = (residuals * weighted).sum(axis=0) - (own**2).sum(axis=1, keepdims=True)
-        own /= np.sqrt(np.maximum(1 - leverage, 1e-9))
-        terms = (own[:, :, None] * cleared[:, None]).reshape(*self.sums.shape, -1)
-        self.variance += terms @ terms.transpose(0, 2, 1)
+        cleared = tested - self._all_sums.T @ weighted
+        free = one_less_products(residuals, weighted)
+        own = self._unit, self._own_sums, self._targets
+        add_partial_variances(self.variance, cleared, weighted, free, *own)
