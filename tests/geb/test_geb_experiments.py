@@ -28,6 +28,15 @@ def test_an_ensemble_in_pieces_is_the_unbroken_run(monkeypatch):
     assert run.world(2500).history.equals(run.history[:25])
 
 
+def test_readings_run_together_as_they_do_apart(monkeypatch):
+    monkeypatch.setattr(runs, "PIECE", 1000)
+    together = runs.ensembles({"paper": 2, "channon": 1}, 2000, size=8)
+    assert [(r.reading, r.number) for r in together["paper"]] == [("paper", 0), ("paper", 1)]
+    for reading, ensemble in together.items():
+        for run in ensemble:
+            assert run.history.equals(geb.World(run.world(0).seed, reading, size=8).run(2000))
+
+
 def test_an_ensemble_leaves_an_extinct_run_behind(monkeypatch):
     monkeypatch.setattr(runs, "PIECE", 1000)
     (run,) = runs.ensemble(1, 5000, size=5, idle_noise=1000, noise=1)

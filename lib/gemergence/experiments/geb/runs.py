@@ -1,6 +1,6 @@
 """Ensembles of Geb runs, cut into cached pieces that the notebooks share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,18 +47,33 @@ class Run:
 
 def ensemble(count: int, steps: int, reading: str = "paper", **constants: Any) -> list[Run]:
     """The first `count` runs of a reading, each to `steps` or to its extinction."""
-    worlds = [
-        geb.World(seed, reading, **constants) for seed in batch.seeds(count, f"geb {reading}")
+    return ensembles({reading: count}, steps, **constants)[reading]
+
+
+def ensembles(counts: Mapping[str, int], steps: int, **constants: Any) -> dict[str, list[Run]]:
+    """An `ensemble` for each reading in `counts`. Run together, they keep more cores busy."""
+    runs = [
+        _unstarted(number, reading, geb.World(seed, reading, **constants))
+        for reading, count in counts.items()
+        for number, seed in enumerate(batch.seeds(count, f"geb {reading}"))
     ]
-    runs = [Run(n, reading, world.history, {0: world.to_bytes()}) for n, world in enumerate(worlds)]
     for start in range(0, steps, PIECE):
         length = min(PIECE, steps - start)
-        going = [run for run in runs if not run.extinct]
+        # The busiest go first, so that no core waits long for the last.
+        going = sorted((run for run in runs if not run.extinct), key=_recent_births, reverse=True)
         tasks = [{"saved": run.saved[start], "steps": length} for run in going]
         pieces = batch.run(run_piece, tasks, f"Geb to step {start + length:,} of {steps:,}")
         for run, piece in zip(going, pieces, strict=True):
             run.add(piece)
-    return runs
+    return {reading: [run for run in runs if run.reading == reading] for reading in counts}
+
+
+def _unstarted(number: int, reading: str, world: geb.World) -> Run:
+    return Run(number, reading, world.history, {0: world.to_bytes()})
+
+
+def _recent_births(run: Run) -> int:
+    return int(run.history["births"].diff().tail(10).sum())
 
 
 def shares(history: pd.DataFrame, rows: int = MAJORITY_ROWS) -> pd.DataFrame:
