@@ -14,7 +14,7 @@ from statsmodels.tsa.api import VAR
 
 import gemergence as ge
 from benchmarks.series import ring
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_time, best_times
 
 # (variables, samples, order), and the speed-up aimed for with the F-test.
 TARGET_SHAPES = {(5, 10_000, 2): 50, (7, 10_000, 4): 100, (11, 4_500, 5): 100}
@@ -43,26 +43,27 @@ def beside_statsmodels() -> list[Row]:
     found = []
     for shape in [*TARGET_SHAPES, *OTHER_SHAPES]:
         data, order, target = sample(*shape[:2]), shape[2], TARGET_SHAPES.get(shape)
-        theirs = best_time(partial(every_pair, data, order))
-        default = best_time(partial(ge.granger, data, order=order))
-        plain = best_time(partial(ge.granger, data, order=order, test="F", check=False))
+        theirs, default, plain = best_times(
+            partial(every_pair, data, order),
+            partial(ge.granger, data, order=order),
+            partial(ge.granger, data, order=order, test="F", check=False),
+        )
         found += [
             Row(f"Matrix {shape}, default", default, "statsmodels", theirs, target and 20),
             Row(f"Matrix {shape}, F, unchecked", plain, "statsmodels", theirs, target),
         ]
         if target:
-            ours, theirs = (
-                best_time(partial(ge.granger, data)),
-                best_time(partial(every_pair, data, None)),
-            )
+            ours, theirs = best_times(partial(ge.granger, data), partial(every_pair, data, None))
             found.append(Row(f"Matrix {shape[:2]}, automatic order", ours, "statsmodels", theirs))
     return found
 
 
 def beside_products() -> Row:
     data = sample(64, 20_000)
-    ours = best_time(partial(ge.granger, data, order=5, test="F", check=False))
-    bare = best_time(partial(bare_products, np.ascontiguousarray(data.to_numpy()), 5))
+    ours, bare = best_times(
+        partial(ge.granger, data, order=5, test="F", check=False),
+        partial(bare_products, np.ascontiguousarray(data.to_numpy()), 5),
+    )
     return Row("Matrix (64, 20000, 5), F, unchecked", ours, "6 bare products", bare, 0.5)
 
 

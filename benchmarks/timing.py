@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 # Plain numba versions of the models, written before any tuning, in units of the yardstick loop:
 # a 5,000-step flock with its centre, a million agent updates, one run of the genetic algorithm.
 UNTUNED = {"boids": 2.78, "geb": 28.2, "evolution": 551.0}
+_TURNS = 5
 
 
 class Row(NamedTuple):
@@ -24,16 +25,26 @@ class Row(NamedTuple):
     target: float | None = None
 
 
-def best_time(call: Callable[[], object], budget: float = 1.0) -> float:
-    """The least processor time of a call, after one to warm up, within about `budget` seconds."""
+def best_times(*calls: Callable[[], object], budget: float = 1.0) -> list[float]:
+    """The least processor time of each call, after one to warm up, in about `budget` seconds each.
+
+    The calls take turns, so that a slow spell on the machine falls on them all.
+    """
+    times: list[list[float]] = [[] for _ in calls]
     with threadpool_limits(1):
-        call()
-        times: list[float] = []
-        while sum(times) < budget or len(times) < 2:
-            start = time.process_time()
+        for call in calls:
             call()
-            times.append(time.process_time() - start)
-    return min(times)
+        for turn in range(1, _TURNS + 1):
+            for call, own in zip(calls, times, strict=True):
+                while sum(own) < budget * turn / _TURNS or len(own) < min(turn, 2):
+                    start = time.process_time()
+                    call()
+                    own.append(time.process_time() - start)
+    return [min(own) for own in times]
+
+
+def best_time(call: Callable[[], object], budget: float = 1.0) -> float:
+    return best_times(call, budget=budget)[0]
 
 
 @numba.njit

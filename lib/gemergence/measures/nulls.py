@@ -13,7 +13,7 @@ from gemergence.measures.analysis import Analysis
 from gemergence.measures.causal import emergence
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
-from gemergence.measures.recording import Floats
+from gemergence.measures.recording import Floats, chunk_rows
 from gemergence.measures.resampling import Derived, Measure, draw_many, values_only
 from gemergence.measures.results import drawings
 from gemergence.measures.scores import Scores, score_statistic
@@ -196,6 +196,11 @@ def permutation_test(
 
 
 def _permuted_statistic(regressors: Floats, residuals: Floats, rng: np.random.Generator) -> float:
-    shuffled = residuals.take(rng.permutation(residuals.shape[-1]), axis=-1)
-    terms = (shuffled[0, :, None] * regressors).reshape(-1, regressors.shape[1])
-    return float(score_statistic(terms.sum(axis=1), terms @ terms.T))
+    shuffled = residuals[0].take(rng.permutation(residuals.shape[-1]), axis=-1)
+    sums = (shuffled @ regressors.T).ravel()
+    variance, step = np.zeros((len(sums), len(sums))), chunk_rows(len(sums))
+    for first in range(0, shuffled.shape[1], step):
+        rows = slice(first, first + step)
+        terms = (shuffled[:, None, rows] * regressors[:, rows]).reshape(len(sums), -1)
+        variance += terms @ terms.T
+    return float(score_statistic(sums, variance))
