@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import signal
+from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.adfvalues import mackinnonp
 
 import gemergence as ge
@@ -15,6 +16,7 @@ from gemergence.measures.kernels.blocks import aligned
 from gemergence.measures.lags import Lags
 from gemergence.measures.mackinnon import unit_root_pvalue
 from gemergence.measures.scores import score_statistic
+from gemergence.measures.stationarity import UnitRoots
 
 seeds = st.integers(0, 1000)
 
@@ -103,6 +105,21 @@ def test_unit_root_pvalues_match_statsmodels(trend):
     statistics = [*np.linspace(-20, 4, 241), -18.83, -16.18, -2.89, -1.61, 0.7, 2.74, np.nan]
     theirs = [mackinnonp(t, "ct" if trend else "c") for t in statistics]
     assert_allclose([unit_root_pvalue(t, trend) for t in statistics], theirs, rtol=1e-11)
+
+
+@given(seed=seeds, lags=st.integers(0, 8), slope=st.sampled_from([0, 0.003, 50]))
+def test_dickey_fuller_t_statistics_match_statsmodels(seed, lags, slope):
+    rng = np.random.default_rng(seed)
+    series = signal.lfilter([1], [1, -rng.uniform(0, 1)], rng.standard_normal(600))
+    series += slope * np.arange(600)
+    ours = UnitRoots(as_recording(series), lags)
+    changes = np.lib.stride_tricks.sliding_window_view(np.diff(series), lags + 1)
+    times = np.arange(len(changes))
+    regressors = np.column_stack([series[lags:-1], changes[:, :-1], np.ones(len(times)), times])
+    level, trend = (OLS(changes[:, -1], x).fit().tvalues for x in (regressors[:, :-1], regressors))
+    found = [ours.statistics(False).item(), ours.statistics(True).item()]
+    assert found == pytest.approx([level[0], trend[0]], rel=1e-3, abs=1e-4)
+    assert ours.drifting().item() == (abs(trend[-1]) > 3)
 
 
 def test_aligned_arrays_start_on_a_cache_line():

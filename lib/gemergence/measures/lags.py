@@ -7,7 +7,7 @@ each holding powers 1 to `degree` of every variable, and then the variables' cur
 import numpy as np
 
 from gemergence.measures.kernels import lags as kernels
-from gemergence.measures.kernels.blocks import BLAS_HEIGHT, LINE, symmetric
+from gemergence.measures.kernels.blocks import BLAS_HEIGHT, LINE
 from gemergence.measures.recording import Floats, Ints, Recording, chunk_rows
 
 
@@ -97,7 +97,7 @@ class Lags:
             sums += powers[:, history:].sum(axis=1)
             for lag in range(order + 1):
                 products[lag] += powers[:, history:] @ powers[:, history - lag : end - lag].T
-        products[0] = symmetric(products[0])
+        products[0] = np.where(np.tri(size, dtype=bool), products[0], products[0].T)
         self._products, self._sums = products, sums
 
     def _edges(self, order: int) -> Ints:

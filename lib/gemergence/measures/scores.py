@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gemergence.measures.kernels import scores as kernels
+from gemergence.measures.kernels.algebra import one_less_products, weighted_sums
 from gemergence.measures.kernels.blocks import BLAS_HEIGHT, aligned
+from gemergence.measures.kernels.scores import add_score_variances, restricted_residuals
+from gemergence.measures.kernels.trials import trial_deviations
 from gemergence.measures.recording import Floats, Ints
 from gemergence.measures.regression import Directions, Fit
 
@@ -85,7 +87,7 @@ class Scores:
         for tested, dropped, residuals, free in self._chunks():
             by_batch = zip(variances, tested, dropped, self._lost, self._batches, strict=True)
             for *part, lost, batch in by_batch:
-                kernels.add_score_variances(*part, residuals, free, lost, batch.targets)
+                add_score_variances(*part, residuals, free, lost, batch.targets)
         return np.concatenate([*map(score_statistic, self.sums, variances)], axis=None)
 
     def pieces(self) -> Iterator[tuple[int, Floats, Floats]]:
@@ -96,7 +98,7 @@ class Scores:
                 chain(*tested), chain(*dropped), chain(*self._lost), chain(*targets), strict=True
             )
             for number, (own, *model) in enumerate(by_source):
-                yield number, own, kernels.restricted_residuals(residuals, free, *model)
+                yield number, own, restricted_residuals(residuals, free, *model)
 
     def _chunks(self) -> Iterator[_Chunk]:
         return self._instrumented() if self._fit.design.terms.offsets else self._least_squares()
@@ -109,7 +111,7 @@ class Scores:
             rows = _product(transform, chunk.windows)
             duals, unique = rows[:k], self._unique(rows[:k])
             regressors = chunk.windows[:k] if fit.is_well_conditioned else duals
-            free = kernels.one_less_products(regressors, duals)
+            free = one_less_products(regressors, duals)
             free -= chunk.leverage
             yield _Chunk(unique, unique, rows[k:], free)
 
@@ -120,11 +122,11 @@ class Scores:
             regressors = rows[:k]
             tested = by_instruments @ instruments + by_weak @ (self._weak @ regressors)
             residuals = rows[k:] - self._correction.T @ regressors
-            free = kernels.one_less_products(regressors, regressors)
+            free = one_less_products(regressors, regressors)
             yield _Chunk(self._unique(tested), self._unique(duals @ regressors), residuals, free)
 
     def _unique(self, duals: Floats) -> list[Floats]:
-        return [kernels.weighted_sums(*batch.directions, duals) for batch in self._batches]
+        return [weighted_sums(*batch.directions, duals) for batch in self._batches]
 
     def _instrument(self) -> None:
         """Find how instrumental variables would correct the least-squares weights.
@@ -153,7 +155,7 @@ class Scores:
             rows = self._transform @ chunk.windows
             later = trial_ends[chunk.intercept] - np.arange(done + 1, done + rows.shape[1] + 1)
             earlier = design.counts[chunk.intercept] - 1 - later
-            forward, backward = kernels.trial_deviations(rows, total, earlier, later)
+            forward, backward = trial_deviations(rows, total, earlier, later)
             done += rows.shape[1]
             yield forward, backward[: self._k]
 
@@ -162,5 +164,5 @@ def _product(matrix: Floats, columns: Floats) -> Floats:
     """`matrix @ columns`, aligned for the kernels."""
     if len(columns) < BLAS_HEIGHT:
         every = np.arange(len(columns))
-        return np.asarray(kernels.weighted_sums(matrix[None], every[None], columns)[0])
+        return np.asarray(weighted_sums(matrix[None], every[None], columns)[0])
     return np.asarray(np.matmul(matrix, columns, out=aligned(len(matrix), columns.shape[1])))

@@ -8,8 +8,7 @@ import pandas as pd
 from gemergence.errors import DataError
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
-from gemergence.measures.kernels.blocks import symmetric
-from gemergence.measures.kernels.unit_roots import add_dickey_fuller_products
+from gemergence.measures.kernels.unit_roots import add_dickey_fuller_products, fill_t_statistics
 from gemergence.measures.mackinnon import unit_root_pvalue
 from gemergence.measures.recording import Floats, Recording
 from gemergence.measures.refusals import require_count
@@ -50,7 +49,7 @@ class UnitRoots:
         self.is_possible = self._rows > self.lags + _OTHER_COLUMNS
 
     def statistics(self, trend: bool) -> Floats:
-        return self._t_statistics[int(trend), :, 0]
+        return self._t_statistics[:, int(trend)]
 
     def pvalues(self, trend: bool) -> Floats:
         if trend not in self._pvalues:
@@ -64,7 +63,7 @@ class UnitRoots:
 
     def drifting(self) -> np.ndarray:
         """Which variables show a trend, whether or not they also have a unit root."""
-        return abs(self._t_statistics[1, :, -1]) > _TREND_T
+        return abs(self._t_statistics[:, 2]) > _TREND_T
 
     def trending(self) -> np.ndarray:
         """Which variables are stationary about a trend."""
@@ -75,30 +74,17 @@ class UnitRoots:
 
     @cached_property
     def _t_statistics(self) -> Floats:
-        """The t of each regressor, as (without and with a trend, variable, regressor).
+        """For each variable: the level's t without a trend, its t with one, and the trend's t."""
+        statistics = np.full((self.recording.n_variables, 3), np.nan)
+        if self.is_possible:
+            fill_t_statistics(statistics, self._products(), self._rows)
+        return statistics
 
-        It follows from the regressor's partial correlation with the change.
-        """
-        n, width = self.recording.n_variables, self.lags + _OTHER_COLUMNS
-        if not self.is_possible:
-            return np.full((2, n, width - 1), np.nan)
-        gram = self._gram()
-        norms = np.sqrt(gram.diagonal(axis1=1, axis2=2)) + 1e-150
-        both = np.array([gram / norms[:, None] / norms[..., None] + 1e-13 * np.eye(width)] * 2)
-        both[0, :, -1, :-1] = both[0, :, :-1, -1] = 0  # Unrelated to the rest, time has no effect.
-        precision = np.linalg.inv(both)
-        own = precision.diagonal(axis1=2, axis2=3)
-        partial = -precision[..., 0, 1:] / np.sqrt(own[..., :1] * own[..., 1:])
-        df = self._rows - width + np.array([[[2]], [[1]]])
-        t = partial * np.sqrt(df / np.maximum(1 - partial**2, 1e-16))
-        has_noise = (own[..., :1] < 1e11) & (norms[:, :1] > 1e-100)
-        return np.where(has_noise, t, np.nan)
-
-    def _gram(self) -> Floats:
+    def _products(self) -> Floats:
         recording, width = self.recording, self.lags + _OTHER_COLUMNS
         products = np.zeros((recording.n_variables, width, width))
         # Measuring from each trial's first value removes offsets, and keeps a random walk one.
         origins = recording.starts[recording.trials.searchsorted(recording.trials)]
         stretches = recording.starts, recording.lengths, recording.start_times, origins
         add_dickey_fuller_products(products, recording.values, *stretches)
-        return symmetric(products)
+        return products

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gemergence.measures.kernels.blocks import BLOCK, add_products, aligned, inner, vectorised
+from gemergence.measures.kernels.algebra import add_products
+from gemergence.measures.kernels.blocks import BLOCK, aligned, inner, vectorised
 from gemergence.measures.recording import Floats, Ints
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from gemergence.measures.kernels.blocks import BLOCK, add_products, aligned, vectorised
-from gemergence.measures.kernels.scores import find_scale, multiply_out, weigh
+from gemergence.measures.kernels.algebra import add_products, weigh
+from gemergence.measures.kernels.blocks import BLOCK, aligned, vectorised
+from gemergence.measures.kernels.scores import find_scale, multiply_out
 from gemergence.measures.recording import Floats, Ints
 
 

@@ -6,50 +6,9 @@ The full model has `residuals` and leverage 1 − `free`. Without some orthonorm
 
 import numpy as np
 
-from gemergence.measures.kernels.blocks import BLOCK, add_products, aligned, inner, vectorised
+from gemergence.measures.kernels.algebra import add_products, weigh
+from gemergence.measures.kernels.blocks import BLOCK, aligned, inner, vectorised
 from gemergence.measures.recording import Floats, Ints
-
-
-@vectorised
-def one_less_products(left: Floats, right: Floats) -> Floats:
-    """1 less each row's sum of products."""
-    result = aligned(1, left.shape[1])[0]
-    for row in range(len(result)):
-        result[row] = 1
-    for column in range(len(left)):
-        for row in range(len(result)):
-            result[row] -= left[column, row] * right[column, row]
-    return result
-
-
-@inner
-def weigh(
-    total: Floats, base: Floats, weights: Floats, chosen: Ints, columns: Floats, first: int
-) -> None:
-    """Fill `total` with `base + weights @ columns[chosen, first:]`, two terms to each write."""
-    for i in range(0, len(weights), 2):
-        j = min(i + 1, len(weights) - 1)
-        left, right = columns[chosen[i], first:], columns[chosen[j], first:]
-        by_left, by_right = weights[i], weights[j] * (i < j)
-        if i == 0:
-            for row in range(len(total)):
-                total[row] = base[row] + by_left * left[row] + by_right * right[row]
-        elif by_left or by_right:
-            for row in range(len(total)):
-                total[row] += by_left * left[row] + by_right * right[row]
-
-
-@vectorised
-def weighted_sums(weights: Floats, chosen: Ints, columns: Floats) -> Floats:
-    """`weights @ columns[chosen]` for each source, as (source, sum, row)."""
-    (sources, size, _), rows = weights.shape, columns.shape[1]
-    result, zeros = aligned(sources * size, rows).reshape(sources, size, rows), np.zeros(BLOCK)
-    for first in range(0, rows, BLOCK):
-        for source in range(sources):
-            for number in range(size):
-                total = result[source, number, first : first + BLOCK]
-                weigh(total, zeros, weights[source, number], chosen[source], columns, first)
-    return result
 
 
 @inner
@@ -121,30 +80,3 @@ def add_score_variances(
                     weigh(errors[member, :rows], full, weights, every, dropped[source], first)
                 multiply_out(terms, errors, scale[:rows], tested[source], first)
                 add_products(variances[source, target], terms, 0, rows, 0)
-
-
-@vectorised
-def trial_deviations(
-    columns: Floats, totals: Floats, earlier: Floats, later: Floats
-) -> tuple[Floats, Floats]:
-    """Each value less the mean of the `later` ones in its trial, and less that of the `earlier`.
-
-    Both are scaled to keep white noise white. Every trial must sum to zero: then the running
-    `totals` start afresh with each, and its later values sum to minus the total so far.
-    """
-    weights = np.empty((4, len(later)))
-    for row in range(len(later)):
-        weights[0, row] = np.sqrt(later[row] / (later[row] + 1))
-        weights[1, row] = weights[0, row] / max(later[row], 1)
-        weights[2, row] = np.sqrt(earlier[row] / (earlier[row] + 1))
-        weights[3, row] = weights[2, row] / max(earlier[row], 1)
-    forward, backward = np.empty_like(columns), np.empty_like(columns)
-    for column in range(len(columns)):
-        total = totals[column]
-        for row in range(len(later)):
-            value = columns[column, row]
-            backward[column, row] = weights[2, row] * value - weights[3, row] * total
-            total += value
-            forward[column, row] = weights[0, row] * value + weights[1, row] * total
-        totals[column] = total
-    return forward, backward

@@ -15,8 +15,8 @@ from scipy.special import chdtrc
 from gemergence.measures.analysis import Analysis, Links
 from gemergence.measures.forms import Data
 from gemergence.measures.inputs import as_recording
+from gemergence.measures.kernels.algebra import one_less_products
 from gemergence.measures.kernels.partial import add_partial_variances
-from gemergence.measures.kernels.scores import one_less_products
 from gemergence.measures.recording import Floats, Ints
 from gemergence.measures.regression import Fit
 from gemergence.measures.results import Result
