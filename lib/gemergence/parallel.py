@@ -9,10 +9,11 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 import joblib
-import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the thread pools are listed)
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from gemergence.memory import keep_freed_memory
 
 Result = TypeVar("Result")
 
@@ -28,19 +29,9 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=1)
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """Stop glibc from returning each run's arrays to the system, only to fault them in again.
-
-    That takes a fifth of a sweep's time. It keeps up to twice the largest block that it has seen
-    freed (see M_MMAP_THRESHOLD in mallopt(3)), so show it one.
-    """
-    np.empty(2**24, np.uint8)
-
-
 def run_one(call: Callable[[], Result]) -> Result:
     """Make a call as a worker does: on one BLAS thread, which fixes the order of its sums."""
-    _keep_freed_memory()
+    keep_freed_memory()
     token = _in_task.set(True)
     try:
         with one_blas_thread():

@@ -127,7 +127,8 @@ class Analysis:
         """
         total = self.recording.n_rows(0)
         numbers = np.arange(0, total, max(total // 100, 1) | 1)
-        sample = np.sort(self.recording.values[:, self.recording.locate(0, numbers).position])
+        sample = self.recording.values.take(self.recording.locate(0, numbers).position, axis=1)
+        sample.sort()
         median = sample[:, len(numbers) // 2, None]
         return np.asarray((sample == median).sum(axis=1) > 0.75 * len(numbers))
 

@@ -24,10 +24,11 @@ class Design:
         self.lags, self.order, self.terms = lags, order, terms
         self.recording = recording = lags.recording
         self.width = lags.width(order)
+        self.n_rows = recording.n_rows(order)
         self._intercept_of = recording.trials if terms.offsets else 0 * recording.trials
-        rows = np.maximum(recording.lengths - order, 0)
-        self.counts = np.bincount(self._intercept_of, rows)  # Rows for each intercept.
-        self.n_rows = int(rows.sum())
+        self.counts = np.array([self.n_rows])  # Rows for each intercept.
+        if terms.offsets:
+            self.counts = np.bincount(recording.trials, np.maximum(recording.lengths - order, 0))
         self.n_terms = int(np.count_nonzero(self.counts)) + terms.trend
 
         self.gram, sums = lags.moments(order)

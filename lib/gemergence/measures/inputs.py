@@ -8,26 +8,27 @@ from numpy.typing import NDArray
 
 from gemergence.errors import DataError
 from gemergence.measures.forms import Data, Table, as_table
+from gemergence.measures.kernels.scaling import describe, standardise
 from gemergence.measures.recording import Floats, Ints, Recording, are, chunk_rows, listed
+from gemergence.memory import keep_freed_memory
 
 
 def as_recording(data: Data) -> Recording:
     """Check `data` and make a centred, scaled copy of it."""
     if isinstance(data, Recording):
         return data
+    keep_freed_memory()
     table = as_table(data)
     values, (low, high, means) = _copy_and_describe(table.values)
     complete: Any = True
-    if not np.isfinite(high - low).all():
+    if not np.isfinite(means).all():
         complete = _complete_samples(values, table.names)
         low = values.min(axis=1, where=complete, initial=np.inf)
         high = values.max(axis=1, where=complete, initial=-np.inf)
         means = values.mean(axis=1, where=complete)
     _refuse_constants(low, high, table)
     scales = high - low
-    for piece in _pieces(values):
-        piece -= means[:, None]
-        piece *= 1 / scales[:, None]
+    standardise(values, means, scales)
     if complete is not True:
         values[:, ~complete] = 0
     stretches = _stretches(table.trial_lengths, complete)
@@ -36,21 +37,16 @@ def as_recording(data: Data) -> Recording:
     return recording
 
 
-def _pieces(values: NDArray[Any]) -> list[NDArray[Any]]:
-    """Views of some samples each. Work on one stays in the cache, and is several times faster."""
-    step = chunk_rows(len(values))
-    return [values[:, first : first + step] for first in range(0, values.shape[1], step)]
-
-
 def _copy_and_describe(values: NDArray[Any]) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
-    """A (variable, sample) copy, with each variable's least, greatest and mean value."""
-    copy, n = np.empty(values.shape[::-1]), values.shape[1]
-    low, high, total = np.full(n, np.inf), np.full(n, -np.inf), np.zeros(n)
-    for piece, given in zip(_pieces(copy), _pieces(values.T), strict=True):
-        piece[:] = given
-        low, high = np.minimum(low, piece.min(axis=1)), np.maximum(high, piece.max(axis=1))
-        with np.errstate(invalid="ignore"):  # Infinities are refused later.
-            total += piece.sum(axis=1)
+    """A (variable, sample) copy, with each variable's least, greatest and mean value.
+
+    A piece at a time stays in the cache, which is several times faster.
+    """
+    copy, step = np.empty(values.shape[::-1]), chunk_rows(values.shape[1])
+    low, high, total = np.array([[np.inf], [-np.inf], [0]]).repeat(len(copy), axis=1)
+    for first in range(0, len(values), step):
+        copy[:, first : first + step] = values[first : first + step].T
+        describe(low, high, total, copy, first, first + step)
     return copy, (low, high, total / len(values))
 
 

@@ -58,11 +58,17 @@ class Fit:
         k = len(self.columns)
         self.factor, self.explained = triangle[:k, :k], triangle[:k, k:]
         self.unexplained = triangle[k:, k:]
-        self.column_variables = self.columns % n
-        self.column_lags = self.columns // design.lags.per_lag + 1
         self.n_obs = design.n_rows
         self.n_independent = self.n_obs * self.recording.independent_share
         self.df_residual = self.n_independent - k - design.n_terms
+
+    @property
+    def column_variables(self) -> Ints:
+        return self.columns % self.recording.n_variables
+
+    @property
+    def column_lags(self) -> Ints:
+        return self.columns // self.design.lags.per_lag + 1
 
     @cached_property
     def residual_products(self) -> Floats:
