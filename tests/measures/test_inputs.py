@@ -210,6 +210,18 @@ def test_a_periodic_stimulus_may_be_a_source(chain, wave, order):
         ge.granger(data, order=6)
 
 
+@pytest.mark.parametrize("fill", [[1.79e308], [1.79e308, 1.79e308], [-1e308, 1e308, np.nan]])
+def test_values_too_large_to_add_are_refused(chain, fill):
+    chain.loc[: len(fill) - 1, "y"] = fill
+    with pytest.raises(DataError, match=r"'y' holds a value of size 1.*e\+308"):
+        ge.granger(chain)
+
+
+@pytest.mark.parametrize("unit", [1e-310, 1e300])
+def test_extreme_units_change_nothing(chain, unit):
+    assert np.allclose(ge.granger(chain * unit).statistic, ge.granger(chain).statistic)
+
+
 def test_a_delayed_copy_cannot_be_told_from_its_original(chain):
     data = chain.assign(copy=chain.x.shift())
     with pytest.raises(DataError, match="'x' and 'copy' determine one another"):

@@ -119,7 +119,24 @@ def test_dickey_fuller_t_statistics_match_statsmodels(seed, lags, slope):
     level, trend = (OLS(changes[:, -1], x).fit().tvalues for x in (regressors[:, :-1], regressors))
     found = [ours.statistics(False).item(), ours.statistics(True).item()]
     assert found == pytest.approx([level[0], trend[0]], rel=1e-3, abs=1e-4)
-    assert ours.drifting().item() == (abs(trend[-1]) > 3)
+    assert ours.drifting.item() == (abs(trend[-1]) > 3)
+
+
+@given(
+    seed=seeds,
+    samples=st.sampled_from([2, 127, 129, 513, 1100]),
+    dtype=st.sampled_from(["f8", "f4", "i4"]),
+    layout=st.sampled_from("CF"),
+)
+def test_scaling_matches_numpy(seed, samples, dtype, layout):
+    rng = np.random.default_rng(seed)
+    data = np.array(rng.normal([0, 1e7], 1e6, (samples, 2)), dtype, order=layout)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(recording, "_CHUNK_CELLS", 1024)
+        scaled = as_recording(data)
+    exact = data.astype(float)
+    assert_allclose(scaled.scales, np.ptp(exact, axis=0))
+    assert_allclose(scaled.values.T, (exact - exact.mean(axis=0)) / scaled.scales, atol=1e-9)
 
 
 def test_aligned_arrays_start_on_a_cache_line():

@@ -88,7 +88,7 @@ class Analysis:
         offsets = self.fit.design.terms.offsets or self._offsets_pvalue < _OFFSETS_SUSPECTED
         n_terms = 1 + (self.recording.n_trials if offsets else 1)
         if self.unit_roots.suspects(trend).any() and self.has_room(order + 1, n_terms):
-            order, trend = order + 1, trend or any(self.unit_roots.drifting())
+            order, trend = order + 1, trend or any(self.unit_roots.drifting)
         terms = Terms(trend, offsets)
         if (order, terms) == (self.order, self.fit.design.terms):
             return self.fit
@@ -155,7 +155,7 @@ class Analysis:
         recording, self._offsets_pvalue = self.recording, 1.0
         if recording.terms is not None:
             return Fit(Design(self.lags, order, recording.terms))
-        trend = self.test != "F" and self.has_room(order, 2) and any(self.unit_roots.trending())
+        trend = self.test != "F" and self.has_room(order, 2) and any(self.unit_roots.trending)
         pooled = Fit(Design(self.lags, order, Terms(trend)))
         if recording.n_trials == 1:
             return pooled

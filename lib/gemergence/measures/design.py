@@ -41,9 +41,12 @@ class Design:
     def chunks(self) -> Iterator[Chunk]:
         """The rows in order, a cache-sized piece at a time."""
         for rows in self.recording.chunks(self.order, self.width):
-            intercept = self._intercept_of[rows.stretch]
+            if self.terms.offsets:
+                intercept = self._intercept_of[rows.stretch]
+                leverage = 1 / self.counts[intercept]
+            else:
+                intercept, leverage = np.zeros(len(rows.stretch), np.intp), 1 / self.counts
             windows = self.lags.windows(rows.position, self.order, self._means, intercept)
-            leverage = 1 / self.counts[intercept if self.terms.offsets else slice(1)]
             if self.terms.trend:
                 time = (self.recording.times(rows) - self._mean_times[intercept]) / self._time_norm
                 windows -= self._slopes[:, None] * time

@@ -111,7 +111,7 @@ def _what_was_fitted(analysis: Analysis) -> Iterator[str]:
     if fit.design.terms.offsets:
         yield "The trials differ in offset, so each has its own intercept."
     if fit.design.terms.trend and recording.terms is None:
-        names = listed(recording.names[analysis.unit_roots.trending()])
+        names = listed(recording.names[analysis.unit_roots.trending])
         yield f"A linear trend was found in {names}, and fitted in every equation."
     tested = analysis.test_fit
     if tested.design.terms.offsets and not fit.design.terms.offsets:
@@ -185,9 +185,9 @@ def _on_stationarity(analysis: Analysis) -> tuple[bool, str]:
     trend = analysis.fit.design.terms.trend
     if not roots.is_possible:
         return False, "There are too few rows to test for stationarity."
-    if not trend and roots.trending().any():
+    if not trend and roots.trending.any():
         return False, (
-            f"A linear trend in {listed(names[roots.trending()])} was not fitted. Shared "
+            f"A linear trend in {listed(names[roots.trending])} was not fitted. Shared "
             "trends make independent series look linked; the default test fits them."
         )
     if (suspects := roots.suspects(trend)).any():

@@ -1,5 +1,6 @@
 """From a caller's numbers to a `Recording`, refusing those that can't be one."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,9 @@ def as_recording(data: Data) -> Recording:
         complete = _complete_samples(values, table.names)
         low = values.min(axis=1, where=complete, initial=np.inf)
         high = values.max(axis=1, where=complete, initial=-np.inf)
-        means = values.mean(axis=1, where=complete)
-    _refuse_constants(low, high, table)
-    scales = high - low
+        with np.errstate(over="ignore", invalid="ignore"):  # Refused next.
+            means = values.mean(axis=1, where=complete)
+    scales = _ranges(low, high, table)
     standardise(values, means, scales)
     if complete is not True:
         values[:, ~complete] = 0
@@ -71,15 +72,24 @@ def _complete_samples(values: Floats, names: pd.Index) -> NDArray[np.bool_]:
     return complete
 
 
-def _refuse_constants(low: Floats, high: Floats, table: Table) -> None:
+def _ranges(low: Floats, high: Floats, table: Table) -> Floats:
+    """Each variable's range, refusing those that are constant or too large to add up."""
     if len(table.values) == 1:
         raise DataError("There is only one row. If the columns are times, pass the transpose.")
-    constant = high - low <= 4 * np.spacing(np.maximum(high, -low))
+    sizes = np.maximum(high, -low)
+    if sizes.max() > sys.float_info.max / len(table.values):
+        raise DataError(
+            f"Column {listed([table.names[sizes.argmax()]])} holds a value of size "
+            f"{sizes.max():.3g}, too large to work with. If it stands for a gap, use NaN."
+        )
+    ranges = high - low
+    constant = ranges <= 4 * np.spacing(sizes)
     if constant.any():
         raise DataError(
             f"{are(table.names[constant])} constant, and a constant can neither predict nor be "
             "predicted. Drop it."
         )
+    return ranges
 
 
 def _stretches(trial_lengths: Ints, complete: Any) -> tuple[Ints, Ints, Ints, Ints]:

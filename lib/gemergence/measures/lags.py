@@ -97,7 +97,6 @@ class Lags:
             sums += powers[:, history:].sum(axis=1)
             for lag in range(order + 1):
                 products[lag] += powers[:, history:] @ powers[:, history - lag : end - lag].T
-        products[0] = np.where(np.tri(size, dtype=bool), products[0], products[0].T)
         self._products, self._sums = products, sums
 
     def _edges(self, order: int) -> Ints:

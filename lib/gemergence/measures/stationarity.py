@@ -61,16 +61,17 @@ class UnitRoots:
         """Which variables may have a unit root."""
         return self.pvalues(trend) > _UNIT_ROOT_LEVEL
 
+    @cached_property
     def drifting(self) -> np.ndarray:
         """Which variables show a trend, whether or not they also have a unit root."""
         return abs(self._t_statistics[:, 2]) > _TREND_T
 
+    @cached_property
     def trending(self) -> np.ndarray:
         """Which variables are stationary about a trend."""
-        drifting = self.drifting()
-        return (
-            drifting & (self.pvalues(True) < _TREND_STATIONARY_LEVEL) if any(drifting) else drifting
-        )
+        if not any(self.drifting):
+            return self.drifting
+        return self.drifting & (self.pvalues(True) < _TREND_STATIONARY_LEVEL)
 
     @cached_property
     def _t_statistics(self) -> Floats:

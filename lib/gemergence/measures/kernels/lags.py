@@ -70,6 +70,9 @@ def add_lag_products(products: Floats, sums: Floats, columns: Floats, start: int
             sums[column] += total
         for lag in range(len(products)):
             add_products(products[lag], columns, first, rows, lag)
+    for i in range(len(columns)):
+        for j in range(i):
+            products[0, j, i] = products[0, i, j]
 
 
 @vectorised

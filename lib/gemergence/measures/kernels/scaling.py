@@ -7,7 +7,9 @@ _LANES = BLOCK // 4
 
 
 @vectorised
-def describe(low: Floats, high: Floats, total: Floats, values: Floats, start: int, end: int) -> None:
+def describe(
+    low: Floats, high: Floats, total: Floats, values: Floats, start: int, end: int
+) -> None:
     """Take some rows into each variable's least value, greatest value and sum.
 
     A single running minimum can't be vectorised, so there is one for each of many lanes.
@@ -35,6 +37,6 @@ def describe(low: Floats, high: Floats, total: Floats, values: Floats, start: in
 def standardise(values: Floats, means: Floats, scales: Floats) -> None:
     """Centre and scale each variable in place."""
     for variable in range(len(values)):
-        mean, factor = means[variable], 1 / scales[variable]
+        mean, scale = means[variable], scales[variable]
         for row in range(values.shape[1]):
-            values[variable, row] = (values[variable, row] - mean) * factor
+            values[variable, row] = (values[variable, row] - mean) / scale

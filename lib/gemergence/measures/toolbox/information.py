@@ -249,7 +249,7 @@ def _diagnose(recording: Recording, rows: int, terms: Terms, check: bool) -> Dia
     for finding in findings:
         warn_caller(finding)
     roots = UnitRoots(recording)
-    if (suspects := roots.suspects(False) | roots.trending()).any():
+    if (suspects := roots.suspects(False) | roots.trending).any():
         findings.append(
             f"{listed(recording.names[suspects])} may not be stationary. A series that wanders or "
             "has a trend tells much of its own future for that reason alone."
