@@ -12,7 +12,9 @@ BLAS_HEIGHT = 16  # Columns, from which BLAS is faster than our own loops.
 LINE = 8  # Numbers in a cache line.
 
 # Reordering lets sums be vectorised.
-_kernel = partial(kernel, fastmath={"reassoc", "contract"}, error_model="numpy")
+_kernel = partial(
+    kernel, fastmath={"reassoc", "contract"}, error_model="numpy", no_cfunc_wrapper=True
+)
 vectorised = _kernel()
 inner = _kernel(forceinline=True)  # For what a kernel calls on every block.
 
