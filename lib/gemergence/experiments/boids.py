@@ -68,7 +68,7 @@ def appearance(positions: np.ndarray, headings: np.ndarray, size: float) -> dict
 
 
 def _distances(here: np.ndarray, there: Any, size: float, norm: int = 2) -> np.ndarray:
-    offsets = here - there
+    offsets = np.subtract(here, there, dtype=float)
     laps = offsets / size  # These arrays are large, so the rest is done in place.
     np.rint(laps, out=laps)
     laps *= size
