@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -60,3 +62,16 @@ def test_the_matrix_holds_the_single_links(random_model):
     assert matrix.statistic.loc[0, 2] == pytest.approx(link.statistic)
     assert np.isnan(np.diag(matrix.corrected().pvalue)).all()
     assert "partial G-causality" in repr(matrix)
+
+
+def test_the_f_test_holds_no_square_matrix_for_each_source():
+    n = 120
+    data = np.random.default_rng(0).standard_normal((600, n))
+    ge.partial_granger(data[:, :3], order=1, test="F", check=False)  # Loads the code.
+    tracemalloc.start()
+    try:
+        ge.partial_granger(data, order=1, test="F", check=False)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 8 * n**3 / 2

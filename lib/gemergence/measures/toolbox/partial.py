@@ -4,8 +4,7 @@ Both residuals of the target are first cleared of what they share, at the same i
 of the remaining variables. That discounts hidden inputs which drive them all alike.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -79,16 +78,15 @@ class _PartialRestrictions(Restrictions):
         source, targets = questions[0]
         self.df_residual -= fit.recording.n_variables - len(source) - targets.shape[1]
 
-    @cached_property
-    def _restricted(self) -> list[Floats]:
-        """For each question, the restricted residuals' sums of squares and products."""
-        losses = chain.from_iterable(self.lost)
-        return [self.fit.residual_products + lost.T @ lost for lost in losses]
+    def _restricted(self) -> Iterator[Floats]:
+        """The restricted residuals' sums of squares and products, for one question at a time."""
+        for lost in chain.from_iterable(self.lost):
+            yield self.fit.residual_products + lost.T @ lost
 
     def _log_ratios(self) -> list[Floats]:
         return [
             partial_log_ratios(restricted, self.fit.residual_products, question)
-            for restricted, question in zip(self._restricted, self.questions, strict=True)
+            for restricted, question in zip(self._restricted(), self.questions, strict=True)
         ]
 
     def robust_test(self) -> Answers:
@@ -101,7 +99,7 @@ class _PartialRestrictions(Restrictions):
             for directions, targets in self.batches
         ]
         scores = Scores(self.fit, batches)
-        parts = zip(asked, self._restricted, chain.from_iterable(scores.sums), strict=True)
+        parts = zip(asked, self._restricted(), chain.from_iterable(scores.sums), strict=True)
         tests = [
             _Score(products[np.ix_(kept, kept)], sums, targets)
             for (kept, targets), products, sums in parts
