@@ -13,8 +13,6 @@ import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the thread pools a
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from gemergence.memory import keep_freed_memory
-
 Result = TypeVar("Result")
 
 # Starting worker processes takes about this many seconds, so shorter jobs stay in this one.
@@ -31,7 +29,6 @@ def one_blas_thread() -> AbstractContextManager[Any]:
 
 def run_one(call: Callable[[], Result]) -> Result:
     """Make a call as a worker does: on one BLAS thread, which fixes the order of its sums."""
-    keep_freed_memory()
     token = _in_task.set(True)
     try:
         with one_blas_thread():
