@@ -7,7 +7,7 @@ import numpy as np
 from scipy import signal
 
 from gemergence import batch
-from gemergence.measures.resampling import draw_many
+from gemergence.inference.resampling import draw_many
 
 Generator = np.random.Generator
 

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gemergence import batch, sources, workspace
-from gemergence.files import replacing
+from gemergence import batch
+from gemergence.runtime import sources, workspace
+from gemergence.runtime.files import replacing
 
 CALLER = """
 from gemergence.callee import constant
@@ -57,7 +58,7 @@ def python(package, code):
 
 def test_finished_runs_are_kept_until_something_they_call_is_edited(package):
     assert "ZeroDivisionError" in python(package, "run(1, 2, 0)")
-    (package / "tables" / "unrelated.py").write_text("")
+    (package / "io" / "unrelated.py").write_text("")
     assert python(package, "run(1, 2, 3, 3)") == "ran 3\n[112, 106, 104, 104]\n"
     (package / "callee.py").write_text(CALLEE.format(200))
     assert python(package, "run(1)") == "ran 1\n[212]\n"

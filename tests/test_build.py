@@ -12,7 +12,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from gemergence import sources
+from gemergence.runtime import sources
 
 PREAMBLE = """
 import os, pathlib, sys

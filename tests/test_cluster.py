@@ -10,9 +10,10 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import gemergence as ge
-from gemergence import batch, parallel, workspace
+from gemergence import batch
 from gemergence.compendium.execute import execute
 from gemergence.models import boids, linear
+from gemergence.runtime import parallel, workspace
 
 distributed = pytest.importorskip("distributed")
 

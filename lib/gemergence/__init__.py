@@ -6,15 +6,16 @@ The names below load on first use, so that the command line and workers start qu
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gemergence import sources  # noqa: F401  (notes the code as it is when first loaded)
 from gemergence.errors import DataError, UnreliableResultWarning
+from gemergence.runtime import sources  # noqa: F401  (notes the code as it is when first loaded)
 
 if TYPE_CHECKING:
     from gemergence import trajectories
     from gemergence.autoregression import Autoregression
+    from gemergence.inference import agent_null, interval, permutation_test, sensitivity, windows
+    from gemergence.io import read_table
     from gemergence.measures import (
         adjusted_r2,
-        agent_null,
         autonomy,
         band_causality,
         causality,
@@ -22,16 +23,11 @@ if TYPE_CHECKING:
         dynamical_dependence,
         emergence,
         granger,
-        interval,
         partial_granger,
-        permutation_test,
         psi,
         select_order,
-        sensitivity,
         spectral,
-        windows,
     )
-    from gemergence.tables import read_table
 
 __all__ = [
     "Autoregression",
@@ -58,13 +54,17 @@ __all__ = [
     "windows",
 ]
 
+_INFERENCE = ("agent_null", "interval", "permutation_test", "sensitivity", "windows")
+
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if name == "trajectories":
         return import_module("gemergence.trajectories")
-    home = {"read_table": "tables", "Autoregression": "autoregression"}.get(name, "measures")
+    homes = {"read_table": "io", "Autoregression": "autoregression"}
+    homes |= dict.fromkeys(_INFERENCE, "inference")
+    home = homes.get(name, "measures")
     return getattr(import_module(f"gemergence.{home}"), name)
 
 

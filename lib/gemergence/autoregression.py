@@ -9,22 +9,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gemergence.arguments import whole_number
+from gemergence.arrays import Floats
 from gemergence.errors import DataError
-from gemergence.measures.analysis import Analysis
-from gemergence.measures.diagnostics import LARGEST_STABLE_ROOT, spectral_radius
-from gemergence.measures.emergence_result import Emergence
-from gemergence.measures.forms import Data
-from gemergence.measures.inputs import as_recording
-from gemergence.measures.recording import MAX_REGRESSORS, Floats
-from gemergence.measures.refusals import require_count
-from gemergence.measures.results import Result
-from gemergence.measures.state_space import Process, fitted_process
+from gemergence.measures import partial
+from gemergence.measures.dependence import dependence, replaceable
+from gemergence.measures.rosas import Psi, informations
+from gemergence.measures.spectra import Spectrum, spectrum
 from gemergence.measures.subjects import link_ends, optional_ends
-from gemergence.measures.toolbox import exact, partial
-from gemergence.measures.toolbox.dependence import dependence, replaceable
-from gemergence.measures.toolbox.information import Psi, informations
-from gemergence.measures.toolbox.macros import members, micro_groups
-from gemergence.measures.toolbox.spectra import Spectrum, spectrum
+from gemergence.results.emergence import Emergence
+from gemergence.results.result import Result
+from gemergence.series.inputs import as_recording
+from gemergence.series.macros import members, micro_groups
+from gemergence.series.recording import MAX_REGRESSORS
+from gemergence.series.table import Data
+from gemergence.var import exact
+from gemergence.var.analysis import Analysis
+from gemergence.var.diagnostics import LARGEST_STABLE_ROOT, spectral_radius
+from gemergence.var.state_space import Process, fitted_process
 
 _MOST_VALUES = 10**9  # In one simulation, which then takes 8 GB.
 
@@ -89,9 +91,9 @@ class Autoregression:
         from gemergence.models.autoregressive import respond  # Only this needs numba.
 
         order, n = self.order, len(self.names)
-        require_count("trials", trials, most=_MOST_VALUES // (n * (order + 1)))
-        require_count("steps", steps, most=_MOST_VALUES // (n * trials))
-        require_count("seed", seed, least=0)
+        whole_number("trials", trials, high=_MOST_VALUES // (n * (order + 1)))
+        whole_number("steps", steps, high=_MOST_VALUES // (n * trials))
+        whole_number("seed", seed, low=0)
         series = np.random.default_rng(seed).standard_normal((trials, order + steps, n))
         lags = series[:, :order].reshape(trials, -1) @ _root(exact.lag_covariance(self._process))
         series = series @ _root(self._process.noise)
@@ -153,7 +155,7 @@ class Autoregression:
 
         `weights` has an entry for each variable, or maps names to them, with rows for a vector.
         """
-        require_count("lag", lag, most=10**6)
+        whole_number("lag", lag, high=10**6)
         name, rows = self._macro(macro, weights)
         macros = () if macro is None else self._recording.group(macro)
         parts = micro_groups(self._recording, macros, micros)
@@ -181,7 +183,7 @@ class Autoregression:
 
     def _subject(self, order: int | None, estimator: str) -> exact.Exact:
         order = self.order if order is None else order
-        require_count("order", order, self.order, MAX_REGRESSORS // len(self.names))
+        whole_number("order", order, self.order, MAX_REGRESSORS // len(self.names))
         padded = np.pad(self._process.coefficients, [(0, order - self.order), (0, 0), (0, 0)])
         return exact.Exact(Process(padded, self._process.noise), self._recording, estimator)
 

@@ -12,15 +12,15 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from gemergence import parallel, sources, workspace
 from gemergence.errors import StaleCodeError
-from gemergence.files import replacing
+from gemergence.runtime import parallel, sources, workspace
+from gemergence.runtime.files import replacing
 
 Task = Mapping[str, Any]
 
 _NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scipy", "statsmodels")
 # These can't change a run's numbers, so editing them keeps its cache.
-_NOT_NUMERICAL = ("gemergence.plots", "gemergence.parallel")
+_NOT_NUMERICAL = ("gemergence.plots", "gemergence.runtime.parallel")
 
 
 def seeds(count: int, name: str) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any
 import numba
 import platformdirs
 
-from gemergence import sources
+from gemergence.runtime import sources
 
 _settings: Any = numba.config  # Filled in at run time, out of a type checker's sight.
 _CACHE_ROOT = Path(_settings.CACHE_DIR or platformdirs.user_cache_path("gemergence"))

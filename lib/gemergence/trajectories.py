@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gemergence.errors import DataError
-from gemergence.tables import roles, timeline
+from gemergence.io import roles, timeline
 
 __all__ = ["MACRO", "Tracks", "from_table", "prepare", "remove_evoked", "series"]
 

@@ -13,7 +13,7 @@ from statsmodels.tsa.api import VAR
 from statsmodels.tsa.stattools import adfuller
 
 import gemergence as ge
-from gemergence.measures import recording
+from gemergence.series import recording
 
 PAPER = {"test": "F", "check": False}
 

@@ -10,13 +10,13 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.adfvalues import mackinnonp
 
 import gemergence as ge
-from gemergence.measures import recording
-from gemergence.measures.inputs import as_recording
-from gemergence.measures.kernels.blocks import aligned
-from gemergence.measures.lags import Lags
-from gemergence.measures.mackinnon import unit_root_pvalue
-from gemergence.measures.scores import score_statistic
-from gemergence.measures.stationarity import UnitRoots
+from gemergence.runtime.blocks import aligned
+from gemergence.series import recording
+from gemergence.series.inputs import as_recording
+from gemergence.var.lags import Lags
+from gemergence.var.mackinnon import unit_root_pvalue
+from gemergence.var.scores import score_statistic
+from gemergence.var.stationarity import UnitRoots
 
 seeds = st.integers(0, 1000)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from gemergence.analyze import findings, formats, loading
 from gemergence.analyze.options import reword
 from gemergence.errors import DataError, UnreliableResultWarning
-from gemergence.files import replacing
+from gemergence.runtime.files import replacing
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from gemergence import measures, trajectories
+from gemergence import inference, measures, trajectories
 from gemergence.analyze.loading import Loaded, columns, refuse_options
 from gemergence.analyze.options import reword
 from gemergence.errors import DataError
@@ -108,11 +108,11 @@ def measure_all(loaded: Loaded, args: argparse.Namespace) -> Findings:
     surrogates = _SURROGATES if args.surrogates is None else args.surrogates
     null = interval = corrected = None
     if loaded.origin and surrogates:
-        null = measures.agent_null(
+        null = inference.agent_null(
             loaded.raw, loaded.prepare, measure, surrogates=surrogates, seed=args.seed
         )
     if args.interval:
-        interval = measures.interval(loaded.data, measure, seed=args.seed)
+        interval = inference.interval(loaded.data, measure, seed=args.seed)
     measured = null or interval
     result = _reworded(measured.result if measured else measure(loaded.data))
     if args.correction != "none" and measure.func in (measures.granger, measures.emergence):

@@ -11,7 +11,7 @@ import pandas as pd
 from gemergence import trajectories
 from gemergence.analyze.options import READING
 from gemergence.errors import DataError
-from gemergence.tables import read_table, roles
+from gemergence.io import read_table, roles
 
 
 @dataclass(frozen=True)

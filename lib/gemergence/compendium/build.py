@@ -14,11 +14,11 @@ from typing import TextIO
 import nbformat
 from nbformat import NotebookNode
 
-from gemergence import workspace
 from gemergence.compendium import notebooks, schedule, stamps
 from gemergence.compendium.notebooks import Notebook, authored_text
 from gemergence.errors import NotebookError, StaleCodeError
-from gemergence.files import replacing
+from gemergence.runtime import workspace
+from gemergence.runtime.files import replacing
 
 # The notebook's own metadata lists the files that it wrote, since a fresh clone has no stamps.
 _RECORD = "gemergence_run"

@@ -22,9 +22,9 @@ from nbclient.exceptions import DeadKernelError
 from nbclient.util import run_sync
 from nbformat import NotebookNode
 
-from gemergence import sources, workspace
 from gemergence.compendium.notebooks import authored_cells, has_tag, read
 from gemergence.errors import NotebookError
+from gemergence.runtime import sources, workspace
 
 _KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -22,8 +22,8 @@ import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from gemergence import sources, workspace
 from gemergence.errors import NotebookError
+from gemergence.runtime import sources, workspace
 
 # The package by which to tell that an extra is installed.
 EXTRAS = {"data": "trajectorytools", "lab": "ipywidgets", "dask": "distributed"}

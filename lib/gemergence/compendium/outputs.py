@@ -13,8 +13,8 @@ from IPython.display import Image, Markdown, display
 from matplotlib.animation import Animation
 from matplotlib.figure import Figure
 
-from gemergence import workspace
-from gemergence.files import replacing
+from gemergence.runtime import workspace
+from gemergence.runtime.files import replacing
 
 VERDICTS = ("reproduced", "partly", "not reproduced")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gemergence import workspace
 from gemergence.compendium.notebooks import source_root
 from gemergence.compendium.outputs import VERDICTS
+from gemergence.runtime import workspace
 
 
 def all_readings(results: Path | None = None) -> pd.DataFrame:

@@ -12,9 +12,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from gemergence import sources
 from gemergence.compendium.notebooks import Notebook, authored_text
-from gemergence.files import replacing
+from gemergence.runtime import sources
+from gemergence.runtime.files import replacing
 
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "pillow", "scipy", "statsmodels")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gemergence import measures
+from gemergence import inference, measures
 from gemergence.experiments.boids import (
     CONDITIONS,
     MACRO,
@@ -38,7 +38,7 @@ def chance(seed: int, samples: int) -> dict[str, float]:
 def null(condition: str, seed: int, surrogates: int, **model: Any) -> dict[str, float]:
     """A run's linear G-emergence beside that of the same boids, each shifted in time."""
     positions = settled(boids.simulate(CONDITIONS[condition], seed=seed, **model))
-    result = measures.agent_null(
+    result = inference.agent_null(
         positions, series, surrogates=surrogates, seed=seed, macro=MACRO, order=ORDER
     )
     low, median, high = np.quantile(result.null, [0.025, 0.5, 0.975])

@@ -7,8 +7,8 @@ import pandas as pd
 
 from gemergence import batch, measures
 from gemergence.experiments.boids import CONDITIONS, MACRO, ORDER, series, settled
-from gemergence.measures.emergence_result import Emergence
 from gemergence.models import boids
+from gemergence.results.emergence import Emergence
 
 DEGREES = {"linear": 1, "nonlinear": 3}
 SIGNIFICANT = 1e-5  # The paper's 0.01, after its Bonferroni correction.

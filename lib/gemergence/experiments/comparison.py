@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gemergence import measures
+from gemergence import inference, measures
 from gemergence.errors import DataError
 from gemergence.experiments.boids import CONDITIONS, MACRO, ORDER, series, settled
-from gemergence.measures.resampling import Measure
+from gemergence.inference.resampling import Measure
 from gemergence.models import boids
 
 MEASURES: dict[str, Measure] = {
@@ -44,7 +44,7 @@ def _against_null(flock: boids.Flock, surrogates: int, seed: int) -> pd.DataFram
     rows = []
     for name, measure in MEASURES.items():
         try:
-            null = measures.agent_null(
+            null = inference.agent_null(
                 settled(flock),
                 series,
                 measure,

@@ -1,6 +1,5 @@
 """Time series in, results out, with one fitted autoregression underneath."""
 
-from gemergence.measures.bootstrap import interval
 from gemergence.measures.causal import (
     adjusted_r2,
     autonomy,
@@ -9,17 +8,14 @@ from gemergence.measures.causal import (
     granger,
     select_order,
 )
-from gemergence.measures.nulls import agent_null, permutation_test
-from gemergence.measures.scans import sensitivity, windows
-from gemergence.measures.stationarity import dickey_fuller
-from gemergence.measures.toolbox.dependence import dynamical_dependence
-from gemergence.measures.toolbox.information import psi
-from gemergence.measures.toolbox.partial import partial_granger
-from gemergence.measures.toolbox.spectra import band_causality, spectral
+from gemergence.measures.dependence import dynamical_dependence
+from gemergence.measures.partial import partial_granger
+from gemergence.measures.rosas import psi
+from gemergence.measures.spectra import band_causality, spectral
+from gemergence.var.stationarity import dickey_fuller
 
 __all__ = [
     "adjusted_r2",
-    "agent_null",
     "autonomy",
     "band_causality",
     "causality",
@@ -27,12 +23,8 @@ __all__ = [
     "dynamical_dependence",
     "emergence",
     "granger",
-    "interval",
     "partial_granger",
-    "permutation_test",
     "psi",
     "select_order",
-    "sensitivity",
     "spectral",
-    "windows",
 ]

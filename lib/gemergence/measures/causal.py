@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from gemergence.measures.analysis import Analysis
-from gemergence.measures.emergence_result import Emergence
-from gemergence.measures.forms import Data
-from gemergence.measures.inputs import as_recording
-from gemergence.measures.order import CRITERIA, MAX_ORDER
-from gemergence.measures.refusals import require_choice, require_count
-from gemergence.measures.results import Result
+from gemergence.arguments import one_of, whole_number
 from gemergence.measures.subjects import Estimate, axis, link_ends
+from gemergence.results.emergence import Emergence
+from gemergence.results.result import Result
+from gemergence.series.inputs import as_recording
+from gemergence.series.table import Data
+from gemergence.var.analysis import Analysis
+from gemergence.var.order import CRITERIA, MAX_ORDER
 
 
 def granger(
@@ -119,8 +119,8 @@ def select_order(
     The search stops short of orders that would leave fewer than five rows for each regressor,
     or use fewer than 75% of the rows.
     """
-    require_choice("criterion", criterion, CRITERIA)
-    require_count("max_order", max_order, most=1000)
+    one_of("criterion", criterion, CRITERIA)
+    whole_number("max_order", max_order, high=1000)
     return Analysis(as_recording(data), criterion, degree, None, max_order=max_order).order
 
 

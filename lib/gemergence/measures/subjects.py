@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gemergence.arguments import one_of
+from gemergence.arrays import Floats
 from gemergence.errors import DataError
-from gemergence.measures.analysis import Analysis, Links
-from gemergence.measures.diagnostics import diagnose
-from gemergence.measures.emergence_result import Emergence
-from gemergence.measures.recording import Floats, Group, Recording, listed
-from gemergence.measures.refusals import require_choice
-from gemergence.measures.results import Result, Values
-from gemergence.measures.significance import Question
-from gemergence.measures.state_space import Process, causalities, fitted_process
+from gemergence.results.emergence import Emergence
+from gemergence.results.result import Result, Values
+from gemergence.series.recording import Group, Recording
+from gemergence.var.analysis import Analysis, Links
+from gemergence.var.diagnostics import diagnose
+from gemergence.var.significance import Question
+from gemergence.var.state_space import Process, causalities, fitted_process
+from gemergence.wording import listed
 
 ESTIMATORS = ("regression", "state-space")
 
@@ -98,7 +100,7 @@ class Estimate(Subject):
     estimator: str = "regression"
 
     def __post_init__(self) -> None:
-        require_choice("estimator", self.estimator, ESTIMATORS)
+        one_of("estimator", self.estimator, ESTIMATORS)
         self.recording = self.analysis.recording
 
     @cached_property

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from gemergence.models.arguments import number, one_of, whole_number
+from gemergence.arguments import number, one_of, whole_number
 
 VARIABLES = ("X1", "X2", "X3", "X4", "X5")
 READINGS = ("printed", "moving-average")

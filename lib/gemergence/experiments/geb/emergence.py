@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from gemergence import measures
+from gemergence import inference, measures
 from gemergence.experiments.geb.regions import KILLING, POPULATION
 
 ORDER = 5
@@ -28,7 +28,7 @@ def series(counts: np.ndarray, macro: str) -> pd.DataFrame:
 def measure(counts: np.ndarray, macro: str, surrogates: int, seed: int) -> pd.DataFrame:
     """A row for each measure: its value, and its null with each region shifted in time."""
     null = partial(
-        measures.agent_null,
+        inference.agent_null,
         counts,
         partial(series, macro=macro),
         surrogates=surrogates,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gemergence.models.arguments import number, one_of, whole_number
+from gemergence.arguments import number, one_of, whole_number
 from gemergence.models.boids.centres import centres_over_time
 from gemergence.models.boids.dynamics import Rules, fly
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gemergence.models.arguments import whole_number
+from gemergence.arguments import whole_number
 from gemergence.models.geb import population
 from gemergence.models.geb.bits import character_text
 from gemergence.models.geb.decoding import LINK_BITS

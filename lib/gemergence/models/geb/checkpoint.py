@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gemergence.models.arguments import whole_number
+from gemergence.arguments import whole_number
 from gemergence.models.geb.census import ROW
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import ACTIONS, CELL, ONE, Parameters

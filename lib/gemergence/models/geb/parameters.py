@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gemergence.models.arguments import one_of, whole_number
+from gemergence.arguments import one_of, whole_number
 from gemergence.models.geb.bits import LONGEST_CHARACTER, TAG_BITS, check_bits
 
 ONE = 1024  # a signal of 1.0

@@ -11,14 +11,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from gemergence.files import replacing
-from gemergence.models.arguments import whole_number
+from gemergence.arguments import whole_number
 from gemergence.models.geb import census, engine, population
 from gemergence.models.geb.anatomy import Agent, Network, kept_rules
 from gemergence.models.geb.checkpoint import Saved, pack, unpack
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import ACTIONS, CELL, Parameters, choose
 from gemergence.models.geb.state import NO_PARENT
+from gemergence.runtime.files import replacing
 
 CENSUS_EVERY = 100
 

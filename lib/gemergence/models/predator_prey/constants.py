@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from gemergence.models.arguments import number, one_of, whole_number
+from gemergence.arguments import number, one_of, whole_number
 
 
 class Constants(NamedTuple):

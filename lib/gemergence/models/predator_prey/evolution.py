@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gemergence.models.arguments import number, whole_number
+from gemergence.arguments import number, whole_number
 from gemergence.models.predator_prey.constants import Constants, checked
 from gemergence.models.predator_prey.network import DEFAULT_READING, Controller, gene_count
 from gemergence.models.predator_prey.simulation import LIFETIME, MAX_WORLDS, evaluate, generator

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gemergence.arguments import one_of
 from gemergence.jit import kernel
-from gemergence.models.arguments import one_of
 from gemergence.models.elementary import clip, logistic
 from gemergence.models.predator_prey.constants import Constants
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gemergence.models.arguments import one_of, whole_number
+from gemergence.arguments import one_of, whole_number
 from gemergence.models.predator_prey import network, stepping
 from gemergence.models.predator_prey.constants import Constants, checked
 from gemergence.models.predator_prey.network import DEFAULT_READING, Controller

@@ -1,0 +1,7 @@
+"""Nulls, intervals and scans, for any measure."""
+
+from gemergence.inference.bootstrap import interval
+from gemergence.inference.nulls import agent_null, permutation_test
+from gemergence.inference.scans import sensitivity, windows
+
+__all__ = ["agent_null", "interval", "permutation_test", "sensitivity", "windows"]

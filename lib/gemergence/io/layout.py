@@ -1,0 +1,162 @@
+"""Where the table lies in a text file: its separator, its names and its first row."""
+
+import csv
+import re
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+
+from gemergence.errors import DataError
+from gemergence.io.numbers import MISSING, marks
+
+SPACES = " "
+_SEPARATORS = ["\t", ";", ",", "|", SPACES]
+# A spreadsheet's error value also starts with "#".
+COMMENT = re.compile(r" *(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```).*")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|-*|%|°.?|[kcmnuµμ]?(m|s|g|V|A|T|Hz|Pa)(/s.?)?|sec|min|px|deg|rad|a\.?u\.?|units?"
+)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
+
+Rows = dict[int, list[str]]  # cells by line number, counted from 1
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str] | None
+    rows: Rows  # the first rows of data
+    width: int  # the number of fields that most of them have
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip()
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def is_footer(cells: list[str]) -> bool:
+    """Whether a line at the end of the file is empty, a remark or a row of totals."""
+    label = next((cell for cell in cells if cell), "")
+    if not label or _TOTAL.fullmatch(label):
+        return True
+    return label not in MISSING and not label[0].isdigit() and not any(map(marks, cells))
+
+
+def find(lines: list[str], header: int | None, separator: str | None) -> Layout:
+    """Work out the layout from the first lines. `header` is the names' line, or 0 for none."""
+    content = {
+        number: line
+        for number, line in enumerate(lines, 1)
+        if line.strip() and not COMMENT.match(line) and number > (header or 0)
+    }
+    separator = separator or _separator(list(content.values())[-20:])
+    rows = {number: split(line, separator) for number, line in content.items()}
+    body = [cells for cells in list(rows.values())[-50:] if any(map(marks, cells))]
+    width = statistics.mode(map(len, reversed(body))) if body else 0
+    numeric = _numeric_columns([cells[:width] for cells in body[-5 - 5000 // (width + 1) :]])
+    if not numeric:
+        raise DataError("The file has no rows of numbers")
+    start = next((n for n, cells in rows.items() if _is_data(cells, numeric)), min(rows))
+
+    if header is None:
+        header = _header_line(rows, start, numeric)
+    names = split(lines[header - 1].lstrip("#% "), separator) if header else None
+    if header:  # a faulty first row is still data, so that its fault is reported
+        below = (n for n in rows if n > header and (n >= start or any(map(marks, rows[n]))))
+        start = next(below, len(lines) + 1)
+    data = {number: cells for number, cells in rows.items() if number >= start}
+    if not data:
+        raise DataError("The file has no rows of numbers")
+    if not header:
+        names = _commented_names(lines[: start - 1], separator, width)
+    return Layout(separator, names, data, width)
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that puts the most characters into cells that are numbers."""
+
+    def score(separator: str) -> int:
+        rows = [split(line[:1000], separator) for line in lines]
+        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+            return -1
+        return sum(len(cell) for row in rows for cell in row if marks(cell))
+
+    scores = {separator: score(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    # Spaces also find numbers in labels such as "take 3", so a rarer character has precedence.
+    return next((mark for mark in "\t;|" if scores[mark] > 0.6 * scores[best] > 0), best)
+
+
+def _numeric_columns(body: list[list[str]]) -> list[int]:
+    """The positions that hold numbers in at least half of the rows that fill them."""
+    filled = Counter(i for cells in body for i, cell in enumerate(cells) if cell not in MISSING)
+    numbers = Counter(i for cells in body for i, cell in enumerate(cells) if marks(cell))
+    return sorted(i for i in numbers if 2 * numbers[i] >= filled[i])
+
+
+def _is_data(cells: list[str], numeric: list[int]) -> bool:
+    """Whether a row has numbers where the table has them. One stray word doesn't hide it."""
+    if len(cells) <= numeric[-1]:
+        return False
+    filled = [cells[i] for i in numeric if cells[i] not in MISSING]
+    if not filled:
+        return cells[0][:1].isdigit()  # a date without values
+    words = sum(not marks(cell) for cell in filled)
+    fractions = any(marks(cell) and not cell.isdigit() for cell in filled)
+    return words == 0 or (words == 1 and fractions and len(filled) > 2)
+
+
+def _header_line(rows: Rows, start: int, numeric: list[int]) -> int:
+    """The line that holds the names, or 0."""
+    width = numeric[-1] + 1
+    above = {n: cells for n, cells in rows.items() if n < start and not set(cells) <= MISSING}
+    # The column of row names may have an empty name, or no field at all.
+    full = [n for n, cells in above.items() if width - 1 <= len(cells) and all(cells[1:width])]
+    exact = [n for n in full if len(above[n]) == len(rows[start]) and any(above[n])]
+    worded = [n for n in exact if not any(map(marks, above[n]))]
+    full = worded or exact or full
+    if not full:
+        if _names_are_numbers(rows, start, numeric):
+            return start
+        # A line of names that doesn't fit the rows must be reported, not taken for a title.
+        return start - 1 if sum(map(bool, above.get(start - 1, []))) > 1 else 0
+
+    last = full[-1]
+    if last - 1 not in full or not above[last - 1][0]:
+        return last
+    if all(_UNIT.fullmatch(cell) for cell in above[last]):
+        return last - 1
+    if any(map(marks, above[last - 1])) or ":" in above[last - 1][0]:
+        return last  # a setting, such as "Rate: 250"
+    raise DataError(
+        f"Lines {last - 1} and {last} could both be the column names. "
+        f"Say which with header={last - 1} or header={last}"
+    )
+
+
+def _names_are_numbers(rows: Rows, start: int, numeric: list[int]) -> bool:
+    """Whether the first row numbers the columns, as pandas does when they have no names."""
+    first = [rows[start][i] for i in numeric if i < len(rows[start]) and rows[start][i]]
+    later = [cells for number, cells in rows.items() if number > start]
+    if len(set(first)) < max(len(first), 2) or not all(cell.isdecimal() for cell in first):
+        return False
+    if not later or any(all(c.lstrip("-").isdigit() for c in row if marks(c)) for row in later):
+        return False
+    if first == [str(i) for i in range(len(first))] or not marks(rows[start][0]):
+        return True
+    raise DataError(
+        f"Line {start} alone holds whole numbers, which may be names or data. "
+        f"Pass header={start} for names, or header=0 for data"
+    )
+
+
+def _commented_names(lines: list[str], separator: str, width: int) -> list[str] | None:
+    """Names from the last comment above the data, where NumPy and many trackers put them."""
+    for line in [line for line in lines if line.strip()][-1:]:
+        if COMMENT.match(line) and ":" not in line:
+            for names in (split(line.lstrip("#%/ \t"), mark) for mark in (separator, SPACES, ",")):
+                if len(names) == width:
+                    return names
+    return None

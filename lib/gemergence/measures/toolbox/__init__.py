@@ -1,1 +1,0 @@
-"""Measures from later papers, against which to cross-check a claim of causality or emergence."""

@@ -1,0 +1,1 @@
+"""What the measures return, and how it prints."""

@@ -1,0 +1,1 @@
+"""Compiling, caching and spreading work. Nothing here changes a number."""

@@ -1,0 +1,1 @@
+"""The fitted vector autoregression (VAR): its lags, order, tests and diagnostics."""

@@ -1,0 +1,97 @@
+"""Choosing the number of lags, with every candidate read off one fit at the largest."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from gemergence.arrays import Floats
+from gemergence.series.recording import Group, Recording
+from gemergence.var.refusals import has_room
+from gemergence.var.regression import EXACT, Fit
+
+CRITERIA = ("auto", "aic", "bic", "hq")
+MAX_ORDER = 20
+WHITE = 0.01  # Residuals count as white when their p-value is above this.
+NEAR_LAGS = 2
+
+_ROWS_PER_REGRESSOR = 5
+_ROWS_KEPT = 0.75
+
+
+def search_limit(recording: Recording, degree: int, max_order: int = MAX_ORDER) -> int:
+    """The largest order worth trying: one that keeps most rows, and several for each regressor."""
+    least_rows = _ROWS_KEPT * recording.n_rows(0)
+    for order in range(max_order, 1, -1):
+        regressors = order * degree * recording.n_variables
+        enough = recording.n_rows(order) >= max(least_rows, _ROWS_PER_REGRESSOR * regressors)
+        if enough and has_room(recording, order, degree):
+            return order
+    return 1
+
+
+class Ladder:
+    """The models of every order up to that of `fit`, all on its rows. Entry k is order k."""
+
+    def __init__(self, fit: Fit, targets: Group) -> None:
+        self.fit = fit
+        # A noiseless source, such as a stimulus, says nothing about the order.
+        explained, unexplained = fit.explained, fit.unexplained
+        if not fit.is_well_conditioned:
+            noiseless = np.setdiff1d(fit.exact_variables(), targets)
+            explained = np.delete(explained, noiseless, axis=1)
+            unexplained = np.delete(unexplained, noiseless, axis=1)
+        self.n_equations = explained.shape[1]
+        self.n_regressors = fit.column_lags.searchsorted(np.arange(fit.order + 1), side="right")
+
+        products, ends = [unexplained.T @ unexplained], self.n_regressors.tolist()
+        for order in range(fit.order, 0, -1):
+            gained = explained[ends[order - 1] : ends[order]]
+            products.append(products[-1] + gained.T @ gained)
+        residuals = np.array(products[::-1])
+        self.deviations = np.sqrt(np.maximum(residuals.diagonal(axis1=1, axis2=2), EXACT**2))
+        self.log_determinants = _log_determinants(residuals, self.deviations)
+        if fit.design.terms.offsets:
+            # A trial's own intercept biases each own-lag weight by about −1 / its length
+            # (Nickell's bias), which would pass for a gain from every further lag.
+            bias = fit.design.n_terms / fit.n_obs
+            self.log_determinants += bias**2 * self.n_equations * np.arange(fit.order + 1)
+
+    def best(self, criterion: str) -> int:
+        """The order, never 0, that minimises AIC, BIC or HQ."""
+        rows = self.fit.n_independent
+        penalty = {"aic": 2.0, "bic": np.log(rows), "hq": 2 * np.log(np.log(rows))}[criterion]
+        scores = self.log_determinants + penalty * self.n_equations * self.n_regressors / rows
+        return int(scores[1 : self._highest_usable() + 1].argmin()) + 1
+
+    def first_white(self, order: int) -> int:
+        """The first order, from `order` up, whose residuals are white."""
+        highest = self._highest_usable()
+        while order < highest and self.whiteness(order) < WHITE:
+            order += 1
+        return order
+
+    def whiteness(self, order: int) -> float:
+        """The p-value for 'no later lag helps', looking both just beyond `order` and far."""
+        horizons = {min(order + NEAR_LAGS, self.fit.order), self.fit.order}
+        return min(1.0, len(horizons) * min(self._no_gain(order, far) for far in horizons))
+
+    def _no_gain(self, order: int, higher: int) -> float:
+        """The likelihood-ratio test, with Bartlett's correction for small samples."""
+        added = self.n_regressors[higher] - self.n_regressors[order]
+        spare_rows = self.fit.n_independent - self.n_regressors[higher] - self.fit.design.n_terms
+        weight = spare_rows - (self.n_equations - added + 1) / 2
+        gain = self.log_determinants[order] - self.log_determinants[higher]
+        return float(chdtrc(added * self.n_equations, max(weight * gain, 0.0))) if added else 1.0
+
+    def _highest_usable(self) -> int:
+        """Heavily smoothed series sink gradually into rounding error. Stop before they do."""
+        smallest = self.deviations.min(axis=1)
+        sunk = np.flatnonzero(smallest < 100 * EXACT)
+        is_gradual = len(sunk) and sunk[0] > 2 and smallest[sunk[0] - 1] < 1e-5
+        return int(sunk[0]) - 1 if is_gradual else self.fit.order
+
+
+def _log_determinants(products: Floats, deviations: Floats) -> Floats:
+    correlations = products / deviations[:, None] / deviations[:, :, None]
+    ridge = 1e-12 * np.eye(deviations.shape[1])  # Keeps a singular matrix's finite.
+    scales = 2 * np.log(deviations).sum(axis=1)
+    return np.asarray(scales + np.linalg.slogdet(correlations + ridge).logabsdet)

@@ -1,0 +1,99 @@
+"""The checks that stop a fit, each naming the cause and the way out."""
+
+import numpy as np
+
+from gemergence.arrays import Floats, Ints
+from gemergence.errors import DataError
+from gemergence.series.recording import MAX_REGRESSORS, Group, Recording
+from gemergence.var.lags import Lags
+from gemergence.var.regression import EXACT, Fit
+from gemergence.wording import are, listed
+
+COLLINEAR = 1e-5  # The share of a variable's deviation that the others must leave unexplained.
+
+
+def has_room(recording: Recording, order: int, degree: int, n_terms: int = 1) -> bool:
+    """Whether the fit is within the limit, and leaves enough rows to estimate its residuals."""
+    n = recording.n_variables
+    regressors = order * degree * n
+    spare_rows = recording.n_rows(order) * recording.independent_share - regressors - n_terms
+    return regressors <= MAX_REGRESSORS and spare_rows >= max(n, 2)
+
+
+def require_room(recording: Recording, order: int, degree: int) -> None:
+    """Refuse an order that doesn't fit, before anything is allocated for it."""
+    if order >= 1 and order <= MAX_REGRESSORS and has_room(recording, order, degree):
+        return
+    largest = 0
+    while has_room(recording, largest + 1, degree):
+        largest += 1
+    regressors = order * degree * recording.n_variables
+    needs = (
+        f"Order {order} and degree {degree} give {regressors:,} regressors for "
+        f"{recording.n_variables} variables"
+    )
+    if order < 1:
+        cause = f"The order must be at least 1, not {order}."
+    elif regressors > MAX_REGRESSORS:
+        cause = f"{needs}, past the limit of {MAX_REGRESSORS:,}."
+    else:
+        cause = f"{needs}, but only {recording.n_rows(order):,} rows have that many lags."
+    way_out = f"The largest order that fits is {largest}."
+    if not largest:
+        way_out = "No order fits: use fewer variables, a lower degree or more complete rows."
+        if recording.n_variables > recording.lengths.sum():
+            way_out += " If the columns are times, pass the transpose."
+    raise DataError(f"{cause} {way_out}")
+
+
+def unexplained_shares(lags: Lags) -> Floats:
+    """The share of each variable's deviation that the others, at the same time, leave."""
+    products = lags.same_time_products()
+    norms = np.sqrt(products.diagonal())
+    eigenvalues, eigenvectors = np.linalg.eigh(products / norms / norms[:, None])
+    return np.asarray((eigenvectors**2 @ (1 / np.maximum(eigenvalues, 1e-15))) ** -0.5)
+
+
+def refuse_collinear(recording: Recording, shares: Floats, macro: Group = ()) -> None:
+    """Refuse variables that are linear functions of one another."""
+    if shares.min() >= COLLINEAR:
+        return
+    if macro and shares[list(macro)].min() < COLLINEAR:
+        raise DataError(
+            f"The macro {listed([recording.label(macro)])} is a linear function of the micros, "
+            "such as their mean, so its past adds nothing to theirs and G-emergence is zero by "
+            "construction. gemergence.psi and gemergence.dynamical_dependence are defined for such "
+            "a macro. G-emergence needs a nonlinear one, such as a centre's distance from a point."
+        )
+    raise DataError(
+        f"{listed(recording.names[shares < COLLINEAR])} are collinear: one is a copy, a multiple "
+        "or a weighted sum of the others, as average-referenced channels are. Drop one of them."
+    )
+
+
+def refuse_degenerate(fit: Fit, targets: Group) -> None:
+    """Refuse a variable that is constant where it is used, and a target with no noise."""
+    if fit.is_well_conditioned:
+        return
+    names, n = fit.recording.names, fit.recording.n_variables
+    constant = np.setdiff1d(np.arange(n), fit.column_variables[fit.column_lags == 1])
+    exact = np.intersect1d(fit.exact_variables(), targets)
+    unvarying = np.union1d(constant, exact[(fit.explained[:, exact] ** 2).sum(axis=0) < EXACT**2])
+    if len(unvarying):
+        where = "within each trial" if fit.design.terms.offsets else "but for its ends"
+        raise DataError(
+            f"{are(names[unvarying])} constant {where}, and a constant can neither predict nor be "
+            "predicted. Drop it."
+        )
+    if len(exact):
+        raise DataError(
+            f"{listed(names[exact[:1]])} is deterministic: the past of "
+            f"{listed(names[_predictors(fit, exact[0])])} predicts it exactly, so its causality "
+            "would be infinite. It may be a delayed copy, a counter, a periodic signal or very "
+            "heavily smoothed. Drop it, or use it only as a source in gemergence.causality."
+        )
+
+
+def _predictors(fit: Fit, target: int) -> Ints:
+    weights = abs(fit.inverse_factor @ fit.explained[:, target])
+    return np.unique(fit.column_variables[weights > 1e-4 * weights.max()])

@@ -1,0 +1,80 @@
+"""What can go wrong between trials: offsets, copies, dead channels and a shared response."""
+
+from collections import defaultdict
+from hashlib import blake2b
+
+import numpy as np
+from scipy.special import fdtrc
+
+from gemergence.arrays import Floats, Ints
+from gemergence.series.recording import Recording
+from gemergence.var.regression import EXACT, Fit
+
+_LEVEL = 0.01
+
+
+def offsets_pvalue(pooled: Fit, separate: Fit) -> float:
+    """F-tests of whether an intercept per trial improves any variable's fit, corrected for all."""
+    added = separate.design.n_terms - pooled.design.n_terms
+    before, after = (
+        np.maximum(fit.residual_products.diagonal(), EXACT**2) for fit in (pooled, separate)
+    )
+    # Even with no offsets, such intercepts gain this much by the bias they give each own lag.
+    by_bias = separate.order * (separate.design.n_terms / separate.n_obs) ** 2
+    statistic = np.maximum(before / after - 1 - by_bias, 0) * separate.df_residual / added
+    return float(fdtrc(added, separate.df_residual, statistic).min() * len(statistic))
+
+
+def _spans(recording: Recording) -> list[tuple[int, Ints]]:
+    """Each trial's number, with the stretches in it."""
+    trials, firsts = np.unique(recording.trials, return_index=True)
+    stretches = np.split(np.arange(len(recording.trials)), firsts[1:])
+    return list(zip(trials.tolist(), stretches, strict=True))
+
+
+def copies_and_flat_channels(recording: Recording) -> tuple[list[list[int]], dict[int, list[int]]]:
+    """Sets of identical trials, and for each variable the trials in which it is constant."""
+    by_content, flat = defaultdict(list), defaultdict(list)
+    starts, ends = recording.starts, recording.starts + recording.lengths
+    for trial, stretches in _spans(recording):
+        values = np.hstack([recording.values[:, starts[s] : ends[s]] for s in stretches])
+        if values.shape[1] < 4:
+            continue
+        by_content[blake2b(values.tobytes()).digest()].append(trial)
+        for variable in np.flatnonzero((values == values[:, :1]).all(axis=1)):
+            flat[int(variable)].append(trial)
+    return [trials for trials in by_content.values() if len(trials) > 1], dict(flat)
+
+
+def evoked_variables(recording: Recording) -> Ints:
+    """The variables whose mean over trials changes with time more than chance allows."""
+    durations = np.zeros(recording.n_trials, dtype=int)
+    np.maximum.at(durations, recording.trials, recording.start_times + recording.lengths)
+    duration = int(np.median(durations))
+    if np.count_nonzero(durations) < 3 or duration < 3:
+        return np.empty(0, dtype=int)
+    rows = recording.locate(0, np.arange(recording.n_rows(0)))
+    early = recording.times(rows) < duration
+    cells = recording.trials[rows.stretch[early]], recording.times(rows)[early]
+    counts = np.maximum(np.bincount(cells[0], minlength=recording.n_trials), 1)
+    pvalues = []
+    for series in recording.values:
+        samples = series[rows.position[early]]
+        grid = np.zeros((recording.n_trials, duration))
+        grid[cells] = samples - (np.bincount(cells[0], samples, len(counts)) / counts)[cells[0]]
+        pvalues.append(_time_effect(grid))
+    return np.flatnonzero(np.array(pvalues) < _LEVEL / len(pvalues))
+
+
+def _time_effect(grid: Floats) -> float:
+    """Repeated-measures ANOVA on (trial, time), with Huynh and Feldt's correction."""
+    trials, times = grid.shape
+    mean = grid.mean(axis=0)
+    residuals = grid - mean
+    products = residuals @ residuals.T if trials < times else residuals.T @ residuals
+    error = products.trace()
+    if error < EXACT**2:
+        return 1.0
+    plain_df = error**2 / (products**2).sum()
+    df = np.clip((trials * plain_df - 2) / max(trials - 1 - plain_df, 1e-9), 1, times - 1)
+    return float(fdtrc(df, df * (trials - 1), trials * (trials - 1) * (mean @ mean) / error))
