@@ -17,7 +17,8 @@ RUN := $(ENV_DIR)/bin/python -m
 INSTALL := $(RUN) pip install --quiet --disable-pip-version-check $(PIP_OPTIONS)
 # $(HAS)NAME is a file that says the extra NAME is installed.
 HAS := $(ENV_DIR)/.has-
-FIGURES := $(RUN) gemergence figures $(if $(OUT),--out "$(OUT)") $(if $(SCHEDULER),--scheduler "$(SCHEDULER)")
+FIGURES := $(RUN) gemergence figures $(if $(OUT),--out "$(OUT)") $(if $(SCHEDULER),--scheduler "$(SCHEDULER)") \
+	$(if $(SEEDS),--seeds "$(SEEDS)")
 FOR_FIGURES := $(HAS)lab $(HAS)data $(if $(SCHEDULER),$(HAS)dask)
 NUMBERS := $(foreach path,$(wildcard notebooks/[0-9][0-9]_*.ipynb),$(firstword $(subst _, ,$(notdir $(path)))))
 
@@ -64,7 +65,7 @@ clean: ## Delete finished runs and build/; keep the environment and the committe
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
 	@echo "  make NN       Recompute one notebook: $(NUMBERS)"
-	@echo "Options: OUT=folder, SCHEDULER=tcp://host:8786, PYTHON=python3.12, ARGS='-k boids'"
+	@echo "Options: OUT=folder, SEEDS=name, SCHEDULER=tcp://host:8786, PYTHON=python3.12, ARGS='-k boids'"
 
 .venv/bin/pip:
 	$(if $(PYTHON),,$(error Python 3.11 or newer was not found: name it with PYTHON=path))

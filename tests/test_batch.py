@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import joblib
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,6 +91,17 @@ def test_seeds_extend_and_differ_between_streams(count, name):
     seeds = batch.seeds(count + 1, name)
     assert seeds[:-1] == batch.seeds(count, name)
     assert len({*seeds, *batch.seeds(count + 1, name + "x")}) == 2 * len(seeds)
+
+
+def test_a_seed_set_changes_every_seed_and_is_part_of_the_cache_key(monkeypatch):
+    tasks = [{"count": 20, "name": "linear"}]
+    streams = np.random.SeedSequence(list(b"linear")).spawn(20)
+    found = {}
+    for name in ["", "a", "b"]:
+        monkeypatch.setenv("GEMERGENCE_SEEDS", name)
+        (found[name],) = batch.run(batch.seeds, tasks)
+    assert found[""] == [stream.generate_state(1)[0] for stream in streams]
+    assert len({seed for seeds in found.values() for seed in seeds}) == 60
 
 
 def test_simulations_do_not_depend_on_the_measures():

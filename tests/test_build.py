@@ -12,6 +12,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from gemergence import batch
 from gemergence.runtime import sources
 
 PREAMBLE = """
@@ -216,6 +217,28 @@ def test_quick_runs_elsewhere_and_spares_an_edited_copy(checkout):
     checkout.edit("build/quick/notebooks/01_first.ipynb", "size = 100", "size = 7")
     assert "edits that would be lost" in checkout.build("--quick", status=1)
     assert "size = 7" in checkout.read("build/quick/notebooks/01_first.ipynb")
+
+
+def test_other_seeds_run_elsewhere_and_full_size_results_are_never_replaced(checkout):
+    seed = "from gemergence import batch\nsize = batch.seeds(1, 'linear')[0]"
+    checkout.notebook("01_first", seed, TABLE)
+    checkout.build("--out", "full")
+    checkout.build("--seeds", "second")
+    tables = [f"{folder}/data/results/01_size.csv" for folder in ("full", "build/seeds-second")]
+    before = [checkout.read(table) for table in tables]
+    assert before[0] == str(batch.seeds(1, "linear")[0]) != before[1]
+
+    shutil.rmtree(checkout.root / "full" / "data" / "cache")  # As in another clone.
+    for mistake in [
+        "--quick --out full",
+        "--seeds second --out full",
+        "--seeds second --out .",
+        "--out build/seeds-second",
+        "--quick --seeds second --out build/seeds-second",
+    ]:
+        assert "would overwrite the full-size" in checkout.build(*mistake.split(), status=1)
+    assert [checkout.read(table) for table in tables] == before
+    assert "part of a folder's name" in checkout.build("--seeds", "../..", status=1)
 
 
 def test_mistakes_are_named(checkout):

@@ -3,6 +3,7 @@
 import itertools
 import pickle
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -22,10 +23,19 @@ _NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scipy", "statsmodels")
 # These can't change a run's numbers, so editing them keeps its cache.
 _NOT_NUMERICAL = ("gemergence.plots", "gemergence.runtime.parallel")
 
+# A worker on another machine doesn't share the caller's environment, so each run brings this along.
+_callers_seed_set: ContextVar[str] = ContextVar("callers_seed_set")
+
+
+def _seed_set() -> str:
+    return _callers_seed_set.get(workspace.seed_set())
+
 
 def seeds(count: int, name: str) -> list[int]:
     """Independent seeds from the stream called `name`. A larger count extends the same list."""
-    streams = np.random.SeedSequence(list(name.encode())).spawn(count)
+    # No byte is 256, so it marks where the stream's name ends and the seed set's begins.
+    key = (256, *_seed_set().encode()) if _seed_set() else ()
+    streams = np.random.SeedSequence(list(name.encode()), spawn_key=key).spawn(count)
     return [int(stream.generate_state(1)[0]) for stream in streams]
 
 
@@ -44,13 +54,17 @@ def run(function: Callable[..., Any], tasks: Iterable[Task], label: str = "") ->
     tasks = list(tasks)
     label = label or getattr(function, "__name__", "runs")
     if not _is_cacheable(function, tasks):
-        return parallel.run_all([partial(function, **task) for task in tasks], label)
+        return parallel.run_all(
+            [partial(_call, function, task, _seed_set()) for task in tasks], label
+        )
 
     code = _code_version(function.__module__)
     paths = [_cache_path(function, code, task) for task in tasks]
     results = _read_finished(paths)
     missing = {path: task for path, task in zip(paths, tasks, strict=True) if path not in results}
-    calls = [partial(_call_if_same_code, function, code, task) for task in missing.values()]
+    calls = [
+        partial(_call_if_same_code, function, code, task, _seed_set()) for task in missing.values()
+    ]
     missing_paths = list(missing)
     for number, result in parallel.as_finished(calls, label):
         results[missing_paths[number]] = result
@@ -86,13 +100,21 @@ def _code_version(module: str) -> str:
 _worker_code_version = cache(_code_version)
 
 
-def _call_if_same_code(function: Callable[..., Any], code: str, task: Task) -> Any:
+def _call_if_same_code(function: Callable[..., Any], code: str, task: Task, seed_set: str) -> Any:
     if _worker_code_version(function.__module__) != code:
         raise StaleCodeError(
             f"A worker has another version of {function.__module__} than the caller. "
             "Install the same version everywhere, and restart the workers."
         )
-    return function(**task)
+    return _call(function, task, seed_set)
+
+
+def _call(function: Callable[..., Any], task: Task, seed_set: str) -> Any:
+    token = _callers_seed_set.set(seed_set)
+    try:
+        return function(**task)
+    finally:
+        _callers_seed_set.reset(token)
 
 
 @cache
@@ -101,7 +123,7 @@ def _library_versions() -> list[str]:
 
 
 def _cache_path(function: Callable[..., Any], code: str, task: Task) -> Path:
-    key = joblib.hash((code, _library_versions(), dict(task)))
+    key = joblib.hash((code, _library_versions(), _seed_set(), dict(task)))
     name = f"{function.__module__.removeprefix('gemergence.')}.{function.__name__}"
     return workspace.root() / "data" / "cache" / name / f"{key}.pickle"
 

@@ -59,6 +59,11 @@ def _add_figures(parser: argparse.ArgumentParser) -> None:
         "--quick", action="store_true", help="use small sizes (default folder: build/quick)"
     )
     parser.add_argument(
+        "--seeds",
+        metavar="NAME",
+        help="change every experiment's seeds (default folder: build/seeds-NAME)",
+    )
+    parser.add_argument(
         "--scheduler", metavar="URL", help="run on a Dask cluster, such as tcp://127.0.0.1:8786"
     )
     parser.add_argument(
@@ -80,5 +85,7 @@ def _add_figures(parser: argparse.ArgumentParser) -> None:
 def _figures(args: argparse.Namespace) -> int:
     from gemergence.compendium.build import build
 
+    if args.seeds is not None:
+        os.environ["GEMERGENCE_SEEDS"] = args.seeds
     options = args.out, args.quick, args.scheduler, not args.no_deps, args.jobs
     return 0 if build(args.numbers, *options) else 1

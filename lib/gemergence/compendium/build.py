@@ -39,9 +39,9 @@ def build(
     """
     home = notebooks.source_root()
     root = (out or workspace.root() / ("build/quick" if quick else "")).resolve()
-    if quick and root == home.resolve():
-        raise NotebookError("--quick would overwrite the full-size results: choose another --out")
     everything = notebooks.load_all(home / "notebooks")
+    if out or not quick:  # The default folder for the small size holds nothing else.
+        _check_folder(root, everything, quick)
     if scheduler:
         _check_cluster(scheduler)
     failed: list[str] = []
@@ -62,9 +62,25 @@ def build(
         schedule.run(wave, update, jobs)
     if failed:
         print(f"Failed: {', '.join(sorted(failed))}. Their last outputs are kept.", file=sys.stderr)
-    elif quick:
-        print(f"The small-size outputs are in {root}")
+    elif quick or workspace.seed_set():
+        print(f"The outputs are in {root}")
     return not failed
+
+
+def _check_folder(root: Path, everything: Sequence[Notebook], quick: bool) -> None:
+    """Refuse to replace full-size results with small ones, or with those of other seeds."""
+    for notebook in everything:
+        target = root / "notebooks" / notebook.path.name
+        if not target.exists() and not stamps.files_of(notebook, root):
+            continue
+        record = notebooks.read(target).metadata.get(_RECORD, {}) if target.exists() else {}
+        seeds = record.get("seeds", "")
+        if not record.get("quick") and (quick or seeds != workspace.seed_set()):
+            origin = f"the seeds called {seeds}" if seeds else "the default seeds"
+            raise NotebookError(
+                f"this would overwrite the full-size results from {origin} in {root}: "
+                "choose another folder with --out"
+            )
 
 
 def _print(line: str, stream: TextIO) -> None:
@@ -114,7 +130,7 @@ class _Job:
             return
         parameters = self.notebook.settings.get("quick", {}) if self.quick else {}
         try:
-            inputs = stamps.inputs_of(self.notebook, parameters, self.after, self.root)
+            inputs = stamps.inputs_of(self.notebook, self.quick, self.after, self.root)
         except StaleCodeError as error:
             raise NotebookError("the library was edited during the build: run it again") from error
         stamp = stamps.Stamp(self.notebook, self.root)
@@ -159,7 +175,8 @@ class _Job:
         """Move a finished run's files into place, and remove those that it no longer writes."""
         earlier = {*self.check_target_is_unedited(), *stamp.outputs}
         names = sorted(p.relative_to(stage).as_posix() for p in stage.rglob("*") if p.is_file())
-        executed.metadata[_RECORD] = {"files": names}
+        kind = {"quick": self.quick, "seeds": workspace.seed_set()}
+        executed.metadata[_RECORD] = {"files": names} | {k: v for k, v in kind.items() if v}
         if not self.is_in_place:
             executed.metadata[_RECORD]["copy_of"] = stamps.digest(authored_text(executed))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from gemergence.compendium.notebooks import Notebook, authored_text
-from gemergence.runtime import sources
+from gemergence.runtime import sources, workspace
 from gemergence.runtime.files import replacing
 
 _LIBRARIES = ("matplotlib", "numba", "numpy", "pandas", "pillow", "scipy", "statsmodels")
@@ -32,7 +32,7 @@ def files_of(notebook: Notebook, root: Path) -> list[Path]:
 
 
 def inputs_of(
-    notebook: Notebook, parameters: Mapping[str, Any], after: Sequence[Notebook], root: Path
+    notebook: Notebook, quick: bool, after: Sequence[Notebook], root: Path
 ) -> dict[str, Any]:
     """All that the notebook's outputs depend on, under the words that report a change in it."""
     home = notebook.path.parents[1]
@@ -40,7 +40,8 @@ def inputs_of(
     packages = [*_LIBRARIES, *notebook.packages().values()]
     return {
         "its cells": digest(authored_text(notebook.document)),
-        "its parameters": dict(parameters),
+        "its size": "small" if quick else "full",
+        "the seeds": workspace.seed_set(),
         "the library": sources.fingerprint(notebook.modules()),
         "the style sheet": _digests(sources.PACKAGE.rglob("*.mplstyle"), sources.PACKAGE),
         "package versions": [platform.python_version(), *map(version, packages)],
