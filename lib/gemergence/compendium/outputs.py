@@ -13,10 +13,12 @@ from IPython.display import Image, Markdown, display
 from matplotlib.animation import Animation
 from matplotlib.figure import Figure
 
+from gemergence.compendium.claims import NOT_CHOICES
+from gemergence.experiments.verdicts import VERDICTS, verdict
 from gemergence.runtime import workspace
 from gemergence.runtime.files import replacing
 
-VERDICTS = ("reproduced", "partly", "not reproduced")
+__all__ = ["Claim", "Outputs", "text_table", "verdict"]
 
 
 class Claim(NamedTuple):
@@ -27,13 +29,6 @@ class Claim(NamedTuple):
     paper: str
     measured: str
     verdict: str
-
-
-def verdict(*parts: Any) -> str:
-    """The verdict on a claim, given whether each of its parts holds."""
-    if not parts:
-        raise ValueError("A verdict needs at least one part.")
-    return VERDICTS[0] if all(parts) else VERDICTS[1] if any(parts) else VERDICTS[2]
 
 
 def text_table(frame: pd.DataFrame) -> Any:
@@ -91,13 +86,26 @@ class Outputs:
     def claims(self, claims: Iterable[Claim]) -> None:
         """Save the verdicts and show them. A claim's first row is its default reading."""
         frame = pd.DataFrame(list(claims), columns=Claim._fields)
-        if unknown := set(frame["verdict"]) - set(VERDICTS):
-            raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
+        _check_verdicts(frame)
         self._write_csv(frame, f"claims_{self.number}")
         display(text_table(frame))
+
+    def crossed(self, readings: pd.DataFrame) -> None:
+        """Save the verdicts under every combination of choices, for the report to count."""
+        _check_verdicts(readings)
+        choices = list(readings.columns.difference(NOT_CHOICES, sort=False))
+        if readings.duplicated(["id", *choices]).any():
+            raise ValueError("A claim has two rows for one combination of choices.")
+        columns = ["id", *choices, "verdict", "apart"]
+        self.table(readings.reindex(columns=columns).reset_index(drop=True), "crossed")
 
     def _write_csv(self, frame: pd.DataFrame, stem: str) -> None:
         with replacing(self._root / "data" / "results" / f"{stem}.csv") as temporary:
             frame.to_csv(
                 temporary, index=any(frame.index.names), float_format="%.6g", lineterminator="\n"
             )
+
+
+def _check_verdicts(frame: pd.DataFrame) -> None:
+    if unknown := set(frame["verdict"]) - set(VERDICTS):
+        raise ValueError(f"Unknown verdicts {sorted(map(str, unknown))}: use one of {VERDICTS}.")

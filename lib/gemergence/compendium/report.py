@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from gemergence.compendium.notebooks import source_root
-from gemergence.compendium.outputs import VERDICTS
+from gemergence.experiments.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED
 from gemergence.runtime import workspace
 
 
@@ -34,13 +34,16 @@ def by_claim(readings: pd.DataFrame) -> pd.DataFrame:
 
 def headline(claims: pd.DataFrame) -> str:
     """The count of verdicts, as the README repeats it."""
-    whole, partly, failed = (int((claims["verdict"] == verdict).sum()) for verdict in VERDICTS)
+    whole, partly, failed = (
+        int((claims["verdict"] == verdict).sum())
+        for verdict in (REPRODUCED, PARTLY, NOT_REPRODUCED)
+    )
     return f"Of {len(claims)} claims, {whole} reproduce, {partly} partly, and {failed} don't."
 
 
 def fragility(claims: pd.DataFrame) -> str:
     """How many of the reproduced claims depend on the reading."""
-    reproduced = claims[claims["verdict"] == VERDICTS[0]]
+    reproduced = claims[claims["verdict"] == REPRODUCED]
     return (
         f"Of those that reproduce, {(reproduced['otherwise'] != '').sum()} fail, wholly or in "
         "part, under another named reading."

@@ -1,7 +1,6 @@
 """Figure 3: the predator's G-autonomy over trials (Seth 2010, section 3.2.2)."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from gemergence import batch, measures
+from gemergence.experiments import statistics
 from gemergence.models import predator_prey
 from gemergence.models.predator_prey import Evolution, Trial
 
@@ -126,6 +126,5 @@ def independent_values(table: pd.DataFrame, column: str = "autonomy") -> dict[in
 
 def difference(first: pd.Series, second: pd.Series, paired: bool = False) -> dict[str, float]:
     """The difference between two means, with its 95% interval: Welch's, unless `paired`."""
-    test = stats.ttest_rel if paired else partial(stats.ttest_ind, equal_var=False)
-    low, high = test(first, second).confidence_interval()
-    return {"estimate": first.mean() - second.mean(), "low": low, "high": high}
+    estimate, low, high, _ = statistics.difference(first, second, paired)
+    return {"estimate": estimate, "low": low, "high": high}
