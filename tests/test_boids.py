@@ -1,11 +1,16 @@
-"""The boids, step by step against a plain reading of the paper's equations."""
+"""The boids, step by step against their definition in plain NumPy."""
+
+import signal
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tqdm import tqdm
 
 from gemergence.models import boids
+from gemergence.models.boids import flock as flock_module
+from gemergence.reference import boids as reference
 
 H = (0.1, 0.3, 0.3, 0.3)
 QUIET = {"heading_noise": 0, "speed_noise": 0}
@@ -15,36 +20,16 @@ def shortest(offset, period):
     return (offset + period / 2) % period - period / 2
 
 
-def plain_step(
-    flock, t, weights, avoidance_range=20, matching_range=20, move_along="new", **centre
-):
-    """The state after row t, without noise. Places and velocities are complex numbers."""
-    a1, a2, a3, a4 = weights
-    positions, headings, speeds = flock.positions[t], flock.headings[t], flock.speeds[t]
-    new_headings, new_speeds = headings.copy(), speeds.copy()
-    for i, heading in enumerate(headings):
-        others = np.arange(len(headings)) != i
-        perceived = boids.centre_of([positions[others]], flock.size, **centre)[0]
-        to_centre = shortest(perceived - positions[i], flock.size) @ [1, 1j]
-        to_others = shortest(positions[others] - positions[i], flock.size) @ [1, 1j]
-        ahead = np.exp(1j * heading)
+def assert_follows_the_equations(flock, weights, centre="median", **options):
+    """Scattered boids have several medians, so the definition is lent the one that we find."""
 
-        new_headings[i] += a1 * np.angle(to_centre / ahead)
-        nearest = min(to_others, key=abs)
-        if abs(nearest) < avoidance_range:
-            new_headings[i] += a2 * shortest(np.pi + np.angle(nearest / ahead), 2 * np.pi)
-        if (seen := np.abs(to_others) < matching_range).any():
-            new_headings[i] += a3 * np.angle(np.exp(1j * headings[others][seen]).mean() / ahead)
-            new_speeds[i] += a4 * (speeds[others][seen].mean() - speeds[i])
+    def lent(points, size):
+        return boids.centre_of([points], size)[0]
 
-    speed, heading = (speeds, headings) if move_along == "old" else (new_speeds, new_headings)
-    moves = speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
-    return positions + moves, new_headings, new_speeds
-
-
-def assert_follows_the_equations(flock, weights, **options):
+    options = {"size": flock.size, "centre": reference.mean if centre == "mean" else lent} | options
     for t in range(len(flock.positions) - 1):
-        positions, headings, speeds = plain_step(flock, t, weights, **options)
+        before = flock.positions[t], flock.headings[t], flock.speeds[t]
+        positions, headings, speeds = reference.step(*before, weights, **options)
         assert np.abs(shortest(flock.positions[t + 1] - positions, flock.size)).max() < 1e-6
         assert np.abs(shortest(flock.headings[t + 1] - headings, 2 * np.pi)).max() < 1e-6
         assert np.abs(flock.speeds[t + 1] - speeds).max() < 1e-9
@@ -66,6 +51,27 @@ def test_steps_follow_the_equations(options):
     assert_follows_the_equations(
         boids.simulate(weights, 100, **QUIET, **options), weights, **options
     )
+
+
+def test_a_compact_flock_follows_the_definition_with_its_own_median():
+    weights = (0.1, 0.1, 0.6, 0.6)
+    flock = boids.simulate(weights, 520, tolerance=1e-7, **QUIET)
+    for t in range(500, 519):
+        before = flock.positions[t], flock.headings[t], flock.speeds[t]
+        positions, _, _ = reference.step(*before, weights)
+        assert np.abs(shortest(flock.positions[t + 1] - positions, 200)).max() < 1e-4
+
+
+def test_the_definition_adds_noise_as_the_model_does():
+    noise = boids.simulate((0, 0, 0, 0), 2)
+    r1, r2 = (
+        shortest(np.diff(noise.headings, axis=0)[0], 2 * np.pi),
+        np.diff(noise.speeds, axis=0)[0],
+    )
+    flock = boids.simulate(H, 2, centre="mean")
+    start = flock.positions[0], flock.headings[0], flock.speeds[0]
+    positions, _, _ = reference.step(*start, H, r1, r2, centre=reference.mean)
+    np.testing.assert_allclose(flock.positions[1], positions)
 
 
 def test_the_literal_reading_always_avoids():
@@ -117,6 +123,44 @@ def test_a_seed_fixes_the_run_whatever_its_length():
     assert not np.allclose(short.positions, boids.simulate(H, 100, seed=6).positions)
 
 
+def test_a_run_is_the_same_however_it_is_cut_into_stretches(monkeypatch):
+    whole = boids.simulate(H, 200, move_along="old")
+    monkeypatch.setattr(flock_module, "PAIRS_AT_ONCE", 700)
+    monkeypatch.setattr(flock_module, "POSITIONS_AT_ONCE", 230)
+    cut = boids.simulate(H, 200, move_along="old")
+    for name in ("positions", "centre", "headings", "speeds"):
+        np.testing.assert_array_equal(getattr(cut, name), getattr(whole, name))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer that sends a signal")
+@pytest.mark.parametrize(
+    "long_job",
+    [
+        pytest.param(lambda: boids.simulate(H, 1000, boids=2000), id="simulate"),
+        pytest.param(lambda: boids.centre_of(np.zeros((50_000, 200, 2))), id="centre_of"),
+    ],
+)
+def test_a_long_job_shows_progress_and_stops_at_ctrl_c(long_job, monkeypatch):
+    bars = []
+
+    class Bar(tqdm):
+        def update(self, steps):
+            self.n += steps
+            if not bars:  # Press Ctrl-C a moment after the first stretch, while a kernel is busy.
+                bars.append(self)
+                signal.setitimer(signal.ITIMER_REAL, 0.002)
+
+    monkeypatch.setattr(flock_module, "progress", lambda _, total: Bar(total=total, disable=True))
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            long_job()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert 0 < bars[0].n < bars[0].total / 2
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -139,6 +183,7 @@ def test_a_seed_fixes_the_run_whatever_its_length():
         ({"matching_range": "20"}, "matching_range"),
         ({"start_speeds": 4}, "start_speeds must be 2 numbers"),
         ({"heading_noise": np.inf}, "heading_noise"),
+        ({"rule": "leader"}, "rule must be a function"),
     ],
     ids=lambda value: str(value) if isinstance(value, dict) else "",
 )

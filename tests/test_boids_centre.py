@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from gemergence.models.boids import centre_of
+from gemergence.reference import boids as reference
 
 seeds = st.integers(0, 2**32)
 
@@ -94,6 +95,17 @@ def test_centre_follows_a_shift_and_a_scale_and_ignores_order(seed, centre):
     assert np.abs(offsets(moved, expected)).max() < 1e-3
     assert moved.min() >= 0
     assert moved.max() < 200
+
+
+@given(seeds, st.integers(3, 12))
+def test_centres_are_those_of_the_definition(seed, count):
+    rng = np.random.default_rng(seed)
+    scattered = rng.uniform(0, 200, (count, 2))
+    mean = centre_of([scattered], centre="mean")[0]
+    assert offsets(mean, reference.mean(scattered, 200)) == pytest.approx([0, 0], abs=1e-9)
+    compact = rng.normal(0, 15, (count, 2)) % 200
+    median = centre_of([compact])[0]
+    assert offsets(median, reference.median(compact, 200)) == pytest.approx([0, 0], abs=0.01)
 
 
 def test_each_time_is_treated_alone():

@@ -1,38 +1,79 @@
 """The paper's three flocks, and how it turns a flock into time series (Seth 2010, section 4.1)."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gemergence.arrays import Floats
+from gemergence.errors import DataError
 from gemergence.models import boids
 
+#: The weights a₁ to a₄ that give high and low G-emergence, and near-random flight.
 CONDITIONS = {
     "H": (0.1, 0.3, 0.3, 0.3),
     "L": (0.1, 0.1, 0.6, 0.6),
     "R": (0.01, 0.01, 0.01, 0.01),
 }
-MACRO = "centre"
-ORDER = 5
-TRANSIENT = 500
+MACRO = "centre"  #: The name of the centre's column in `series`.
+ORDER = 5  #: The number of lags in the paper's autoregression.
+TRANSIENT = 500  #: The number of steps that the paper drops from the start of a run.
 
 
-def settled(flock: boids.Flock) -> np.ndarray:
-    """The flock's positions without the initial transient."""
+def settled(flock: boids.Flock) -> Floats:
+    """A flock's positions once it has settled, that is, without the first 500 steps.
+
+    Parameters
+    ----------
+    flock : Flock
+        A run of more than 500 steps.
+
+    Returns
+    -------
+    ndarray of shape (time, boid, xy)
+
+    Examples
+    --------
+    >>> from gemergence.experiments.boids import CONDITIONS, settled
+    >>> from gemergence.models import boids
+    >>> settled(boids.simulate(CONDITIONS["H"], steps=600)).shape
+    (100, 10, 2)
+    """
     if len(flock.positions) <= TRANSIENT:
-        raise ValueError(f"The first {TRANSIENT} steps are dropped, so simulate more than that.")
+        raise DataError(f"The first {TRANSIENT} steps are dropped, so simulate more than that.")
     return flock.positions[TRANSIENT:]
 
 
 def series(
-    positions: np.ndarray, size: float = boids.SIZE, centre: str = "median", norm: int = 2
+    positions: Floats, size: float = boids.SIZE, centre: str = "median", norm: int = 2
 ) -> pd.DataFrame:
     """Step-to-step changes in the distance of each boid, and of their centre, from the middle.
 
-    The centre is computed from the (time, boid, xy) `positions`, so this can be given to
-    `agent_null`. Distance is Euclidean, or with `norm=1` that of the predator-prey analysis.
-    The paper also removes each series' mean, which differencing does anyway.
+    The centre is computed from the positions, so this function can be given to `agent_null`. The
+    paper also removes each series' mean, which makes no difference once it is differenced.
+
+    Parameters
+    ----------
+    positions : ndarray of shape (time, boid, xy)
+    size : float
+        The side of the torus.
+    centre : {"median", "mean"}
+        The kind of centre. See `gemergence.models.boids.centre_of`.
+    norm : {2, 1}
+        Distance is Euclidean (2), or city-block (1) as in the paper's predator and prey.
+
+    Returns
+    -------
+    DataFrame
+        A column for each boid and one named "centre", with one row fewer than `positions`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from gemergence.experiments.boids import series
+    >>> series(np.array([[[100, 100], [100, 110]], [[100, 102], [100, 116]]])).round(1)
+       boid 1  boid 2  centre
+    0     2.0     6.0     4.0
     """
     centres = boids.centre_of(positions, size, centre)
     distances = _distances(np.concatenate([positions, centres[:, None]], 1), size / 2, size, norm)
@@ -44,17 +85,32 @@ def _names(count: int) -> pd.Index:
     return pd.Index([*(f"boid {number + 1}" for number in range(count)), MACRO])
 
 
-def appearance(positions: np.ndarray, headings: np.ndarray, size: float) -> dict[str, float]:
-    """What a flock looks like, as means over time.
+def appearance(positions: Floats, headings: Floats, size: float) -> dict[str, float]:
+    """What a flock looks like, in four numbers. Each is a mean over time.
 
-    spread
-        The distance from a boid to the centre.
-    deformation
-        The change, in one step, of the distance between two boids: 0 for a rigid formation.
-    polarisation
-        The length of the mean unit heading: 1 when all boids face the same way.
-    jumps
-        The share of steps at which the centre moves by more than a tenth of the world.
+    Parameters
+    ----------
+    positions : ndarray of shape (time, boid, xy)
+    headings : ndarray of shape (time, boid)
+    size : float
+        The side of the torus.
+
+    Returns
+    -------
+    dict
+        "spread" is the distance from a boid to the centre. "deformation" is how much the distance
+        between two boids changes in a step, which is 0 in a rigid formation. "polarisation" is the
+        length of the mean unit heading, which is 1 when all face the same way. "jumps" is the share
+        of steps at which the centre moves by more than a tenth of the world.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from gemergence.experiments.boids import appearance
+    >>> abreast = np.array([[[0, 0], [0, 10]], [[5, 0], [5, 10]]])
+    >>> looks = appearance(abreast, np.zeros((2, 2)), size=200)
+    >>> {name: round(float(value), 1) for name, value in looks.items()}
+    {'spread': 5.0, 'deformation': 0.0, 'polarisation': 1.0, 'jumps': 0.0}
     """
     one, other = np.triu_indices(positions.shape[1], 1)
     gaps = _distances(positions[:, one], positions[:, other], size)
@@ -67,7 +123,8 @@ def appearance(positions: np.ndarray, headings: np.ndarray, size: float) -> dict
     }
 
 
-def _distances(here: np.ndarray, there: Any, size: float, norm: int = 2) -> np.ndarray:
+def _distances(here: Floats, there: Floats | float, size: float, norm: int = 2) -> Floats:
+    """The shortest distances on the torus between points whose last axis is xy."""
     offsets = np.subtract(here, there, dtype=float)
     laps = offsets / size  # These arrays are large, so the rest is done in place.
     np.rint(laps, out=laps)

@@ -16,7 +16,22 @@ CONDITION_COLOURS = {"H": COLOURS["blue"], "L": COLOURS["orange"], "R": COLOURS[
 
 
 def draw_flock(ax: Axes, flock: Flock, steps: int = 500) -> None:
-    """Draw the last `steps` of the boids' paths in grey, and of their centre's in red."""
+    """Draw the last `steps` of the boids' paths in grey, and of their centre's in red.
+
+    Parameters
+    ----------
+    ax : Axes
+    flock : Flock
+    steps : int
+        How many steps to draw.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from gemergence.models import boids
+    >>> from gemergence.plots.boids import draw_flock
+    >>> draw_flock(Figure().subplots(), boids.simulate((0.1, 0.3, 0.3, 0.3), steps=600))
+    """
     for path in flock.positions[-steps:].swapaxes(0, 1):
         draw_path(ax, path, flock.size, color="0.7", linewidth=0.4)
     draw_path(ax, flock.centre[-steps:], flock.size, color=COLOURS["red"], linewidth=0.9)
@@ -26,7 +41,24 @@ def draw_flock(ax: Axes, flock: Flock, steps: int = 500) -> None:
 
 
 def draw_runs(ax: Axes, runs: pd.DataFrame, column: str) -> None:
-    """Draw `column` by condition: a dot for each run, beside their mean and standard deviation."""
+    """Draw `column` by condition: a dot for each run, beside their mean and standard deviation.
+
+    Parameters
+    ----------
+    ax : Axes
+    runs : DataFrame
+        A row for each run, whose "condition" is "H", "L" or "R".
+    column : str
+        The column to draw.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from matplotlib.figure import Figure
+    >>> from gemergence.plots.boids import draw_runs
+    >>> runs = pd.DataFrame({"condition": list("HHLLRR"), "spread": [38, 36, 11, 12, 40, 50]})
+    >>> draw_runs(Figure().subplots(), runs, "spread")
+    """
     for place, (condition, colour) in enumerate(CONDITION_COLOURS.items()):
         values = runs.loc[runs["condition"] == condition, column]
         across = place + np.linspace(-0.3, 0.1, len(values))
@@ -37,7 +69,29 @@ def draw_runs(ax: Axes, runs: pd.DataFrame, column: str) -> None:
 
 
 def animate(flocks: Mapping[str, Flock], steps: int = 150, trail: int = 8) -> FuncAnimation:
-    """The last `steps` of each titled flock, side by side, a frame a step."""
+    """An animation of the end of several runs, side by side, with a frame for each step.
+
+    Parameters
+    ----------
+    flocks : mapping of str to Flock
+        The runs, by the titles to give them.
+    steps : int
+        How many steps to show.
+    trail : int
+        How many steps of its path to draw behind each boid.
+
+    Returns
+    -------
+    FuncAnimation
+        Save it with its `save` method, or show it in a notebook with its `to_jshtml`.
+
+    Examples
+    --------
+    >>> from gemergence.models import boids
+    >>> from gemergence.plots.boids import animate
+    >>> film = animate({"H": boids.simulate((0.1, 0.3, 0.3, 0.3), steps=600)}, steps=2)
+    >>> page = film.to_jshtml()
+    """
     figure, axes = plt.subplots(1, len(flocks), figsize=(3 * len(flocks), 3.2), squeeze=False)
     panels = []
     for ax, (title, flock) in zip(axes[0], flocks.items(), strict=True):
