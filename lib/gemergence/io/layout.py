@@ -6,30 +6,39 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from gemergence.errors import DataError
-from gemergence.io.numbers import MISSING, marks
+from gemergence.errors import DataError, Remedy
+from gemergence.io.numbers import MISSING, is_number
+from gemergence.io.refusals import NO_NUMBERS, either
 
-SPACES = " "
+SPACES = " "  # As a separator, this stands for any run of spaces and tabs.
 _SEPARATORS = ["\t", ";", ",", "|", SPACES]
-# A spreadsheet's error value also starts with "#".
+# A line that starts with a spreadsheet's error value, such as #N/A, is data and not a comment.
 COMMENT = re.compile(r" *(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```).*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|-*|%|°.?|[kcmnuµμ]?(m|s|g|V|A|T|Hz|Pa)(/s.?)?|sec|min|px|deg|rad|a\.?u\.?|units?"
 )
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
 
-Rows = dict[int, list[str]]  # cells by line number, counted from 1
+Rows = dict[int, list[str]]  # Each line's number, counted from 1, and its cells.
 
 
 @dataclass(frozen=True)
 class Layout:
+    """How a text file lays out its table."""
+
     separator: str
     names: list[str] | None
-    rows: Rows  # the first rows of data
-    width: int  # the number of fields that most of them have
+    rows: Rows  # Only the first rows of data.
+    width: int  # The number of fields that most rows have.
+
+
+def numbered_names(count: int) -> list[str]:
+    """X1, X2 and so on, for a file that names none of its columns."""
+    return [f"X{i + 1}" for i in range(count)]
 
 
 def split(line: str, separator: str) -> list[str]:
+    """A line's cells, without their quotation marks and surrounding spaces."""
     if separator == SPACES:
         line = line.replace("\t", " ").strip()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
@@ -41,7 +50,7 @@ def is_footer(cells: list[str]) -> bool:
     label = next((cell for cell in cells if cell), "")
     if not label or _TOTAL.fullmatch(label):
         return True
-    return label not in MISSING and not label[0].isdigit() and not any(map(marks, cells))
+    return label not in MISSING and not label[0].isdigit() and not _has_number(cells)
 
 
 def find(lines: list[str], header: int | None, separator: str | None) -> Layout:
@@ -53,25 +62,31 @@ def find(lines: list[str], header: int | None, separator: str | None) -> Layout:
     }
     separator = separator or _separator(list(content.values())[-20:])
     rows = {number: split(line, separator) for number, line in content.items()}
-    body = [cells for cells in list(rows.values())[-50:] if any(map(marks, cells))]
+    body = [cells for cells in list(rows.values())[-50:] if _has_number(cells)]
     width = statistics.mode(map(len, reversed(body))) if body else 0
-    numeric = _numeric_columns([cells[:width] for cells in body[-5 - 5000 // (width + 1) :]])
+    sample = body[-5 - 5000 // (width + 1) :]  # About 5,000 cells, and at least five rows.
+    numeric = _numeric_columns([cells[:width] for cells in sample])
     if not numeric:
-        raise DataError("The file has no rows of numbers")
+        raise DataError(NO_NUMBERS)
     start = next((n for n, cells in rows.items() if _is_data(cells, numeric)), min(rows))
 
     if header is None:
         header = _header_line(rows, start, numeric)
     names = split(lines[header - 1].lstrip("#% "), separator) if header else None
-    if header:  # a faulty first row is still data, so that its fault is reported
-        below = (n for n in rows if n > header and (n >= start or any(map(marks, rows[n]))))
+    if header:
+        # Any row below the names that has a number is data. If it is faulty, that gets reported.
+        below = (n for n in rows if n > header and (n >= start or _has_number(rows[n])))
         start = next(below, len(lines) + 1)
     data = {number: cells for number, cells in rows.items() if number >= start}
     if not data:
-        raise DataError("The file has no rows of numbers")
+        raise DataError(NO_NUMBERS)
     if not header:
         names = _commented_names(lines[: start - 1], separator, width)
     return Layout(separator, names, data, width)
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(map(is_number, cells))
 
 
 def _separator(lines: list[str]) -> str:
@@ -81,58 +96,63 @@ def _separator(lines: list[str]) -> str:
         rows = [split(line[:1000], separator) for line in lines]
         if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
             return -1
-        return sum(len(cell) for row in rows for cell in row if marks(cell))
+        return sum(len(cell) for row in rows for cell in row if is_number(cell))
 
     scores = {separator: score(separator) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    # Spaces also find numbers in labels such as "take 3", so a rarer character has precedence.
+    # Splitting at spaces also finds numbers inside labels such as "take 3". So prefer a tab,
+    # semicolon or bar that scores nearly as well: those are seldom in a file by accident.
     return next((mark for mark in "\t;|" if scores[mark] > 0.6 * scores[best] > 0), best)
 
 
 def _numeric_columns(body: list[list[str]]) -> list[int]:
     """The positions that hold numbers in at least half of the rows that fill them."""
     filled = Counter(i for cells in body for i, cell in enumerate(cells) if cell not in MISSING)
-    numbers = Counter(i for cells in body for i, cell in enumerate(cells) if marks(cell))
+    numbers = Counter(i for cells in body for i, cell in enumerate(cells) if is_number(cell))
     return sorted(i for i in numbers if 2 * numbers[i] >= filled[i])
 
 
 def _is_data(cells: list[str], numeric: list[int]) -> bool:
-    """Whether a row has numbers where the table has them. One stray word doesn't hide it."""
+    """Whether a row has numbers in the `numeric` columns. One stray word among them is allowed."""
     if len(cells) <= numeric[-1]:
         return False
     filled = [cells[i] for i in numeric if cells[i] not in MISSING]
     if not filled:
-        return cells[0][:1].isdigit()  # a date without values
-    words = sum(not marks(cell) for cell in filled)
-    fractions = any(marks(cell) and not cell.isdigit() for cell in filled)
+        return cells[0][:1].isdigit()  # The row may be a date with no values.
+    words = sum(not is_number(cell) for cell in filled)
+    fractions = any(is_number(cell) and not cell.isdigit() for cell in filled)
     return words == 0 or (words == 1 and fractions and len(filled) > 2)
 
 
 def _header_line(rows: Rows, start: int, numeric: list[int]) -> int:
-    """The line that holds the names, or 0."""
+    """The line that holds the names, or 0 if none does. The data begins at line `start`."""
     width = numeric[-1] + 1
     above = {n: cells for n, cells in rows.items() if n < start and not set(cells) <= MISSING}
-    # The column of row names may have an empty name, or no field at all.
-    full = [n for n, cells in above.items() if width - 1 <= len(cells) and all(cells[1:width])]
-    exact = [n for n in full if len(above[n]) == len(rows[start]) and any(above[n])]
-    worded = [n for n in exact if not any(map(marks, above[n]))]
-    full = worded or exact or full
-    if not full:
+    # Look for lines that name every column but perhaps the first, which may hold row names.
+    # Prefer those with as many cells as the data, and of those, the ones without numbers.
+    candidates = [
+        n for n, cells in above.items() if width - 1 <= len(cells) and all(cells[1:width])
+    ]
+    same_width = [n for n in candidates if len(above[n]) == len(rows[start]) and any(above[n])]
+    only_words = [n for n in same_width if not _has_number(above[n])]
+    candidates = only_words or same_width or candidates
+    if not candidates:
         if _names_are_numbers(rows, start, numeric):
             return start
-        # A line of names that doesn't fit the rows must be reported, not taken for a title.
+        # Several cells just above the data are names, not a title, even if there are too few.
+        # The mismatch is reported later.
         return start - 1 if sum(map(bool, above.get(start - 1, []))) > 1 else 0
 
-    last = full[-1]
-    if last - 1 not in full or not above[last - 1][0]:
+    last = candidates[-1]
+    if last - 1 not in candidates or not above[last - 1][0]:
         return last
     if all(_UNIT.fullmatch(cell) for cell in above[last]):
         return last - 1
-    if any(map(marks, above[last - 1])) or ":" in above[last - 1][0]:
-        return last  # a setting, such as "Rate: 250"
+    if _has_number(above[last - 1]) or ":" in above[last - 1][0]:
+        return last  # The line above it is a setting, such as "Rate: 250".
     raise DataError(
-        f"Lines {last - 1} and {last} could both be the column names. "
-        f"Say which with header={last - 1} or header={last}"
+        f"Lines {last - 1} and {last} could both be the column names. Say which with ",
+        either("header", last - 1, last),
     )
 
 
@@ -142,13 +162,16 @@ def _names_are_numbers(rows: Rows, start: int, numeric: list[int]) -> bool:
     later = [cells for number, cells in rows.items() if number > start]
     if len(set(first)) < max(len(first), 2) or not all(cell.isdecimal() for cell in first):
         return False
-    if not later or any(all(c.lstrip("-").isdigit() for c in row if marks(c)) for row in later):
+    if not later or any(all(c.lstrip("-").isdigit() for c in row if is_number(c)) for row in later):
         return False
-    if first == [str(i) for i in range(len(first))] or not marks(rows[start][0]):
+    if first == [str(i) for i in range(len(first))] or not is_number(rows[start][0]):
         return True
     raise DataError(
-        f"Line {start} alone holds whole numbers, which may be names or data. "
-        f"Pass header={start} for names, or header=0 for data"
+        f"Line {start} alone holds whole numbers, which may be names or data. Pass ",
+        Remedy("header", start),
+        " for names, or ",
+        Remedy("header", 0),
+        " for data",
     )
 
 

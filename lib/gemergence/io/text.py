@@ -1,18 +1,19 @@
-"""Delimited text to a table whose index holds line numbers, for messages to quote."""
+"""Parse delimited text. The table's index holds line numbers, so that errors can name the line."""
 
 import csv
 import io
 import itertools
 import re
-import warnings
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from gemergence.errors import DataError
+from gemergence.errors import DataError, Remedy
 from gemergence.io import layout, numbers
+from gemergence.runtime.silence import ignoring
 
+# The layout is worked out from no more than this much of the start of the file.
 _HEAD_LINES = 500
 _HEAD_CHARACTERS = 2_000_000
 
@@ -26,15 +27,18 @@ def parse(
     missing: list[str],
     separator: str | None = None,
 ) -> tuple[pd.DataFrame, list[int]]:
-    """The table, and the lines in it that hold nothing but separators.
+    """The table, and the numbers of its valueless lines: those with nothing but separators.
 
-    It looks at the first lines in Python, then gives the whole body to pandas' C parser.
+    The first lines are examined in Python to find the layout. Then pandas' fast parser reads all
+    the rows.
     """
     if "\0" in text:
-        raise DataError("The file is not UTF-8 text. If it is UTF-16, pass encoding='utf-16'")
+        raise DataError(
+            "The file is not UTF-8 text. If it is UTF-16, pass ", Remedy("encoding", "utf-16")
+        )
     head = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES + (header or 0))
     if len(head) > _HEAD_LINES + (header or 0) or len(text) > _HEAD_CHARACTERS:
-        head.pop()  # not a whole line
+        head.pop()  # The last piece is not one whole line.
     try:
         found = layout.find(head, header, separator)
         start, separator = min(found.rows), found.separator
@@ -49,20 +53,22 @@ def parse(
     decimal = decimal or numbers.decimal_mark(sample, separator)
     names = _names(found)
     table = _read(body, start, len(names), separator, decimal, missing)
-    blank, hollow = _empty_lines(table, body, start, separator)
+    blank, valueless = _blank_and_valueless_lines(table, body, start, separator)
     table = table.drop(index=blank)
 
     table.columns = pd.Index(names)
     unnamed = set(names).difference(found.names or [])
     table = table.drop(columns=[name for name in unnamed if table[name].isna().all()])
-    table = table.copy() if len(names) > 100 else table  # joins the columns into one block
+    if len(names) > 100:
+        table = table.copy()  # This joins the columns into one block, which is faster to work on.
     for name in table.select_dtypes(exclude=["number", "bool"]):
         table[name] = numbers.parse(table[name], decimal, separator)
     numbers.refuse_totals(table)
-    return table, hollow
+    return table, valueless
 
 
 def _without_footer(body: str, separator: str, notes: list[str]) -> str:
+    """The text without the empty lines, remarks and totals below the table."""
     end = len(body)
     while (cut := body.rfind("\n", 0, end)) >= 0:
         cells = layout.split(body[cut + 1 : end], separator)
@@ -75,14 +81,12 @@ def _without_footer(body: str, separator: str, notes: list[str]) -> str:
 
 
 def _names(found: layout.Layout) -> list[str]:
-    """A name for each field. The unnamed get "X1", "X2"… if all are, else "column 3"."""
+    """A name for each column. One that the line of names leaves empty gets "column 3" or so."""
     start, width = min(found.rows), found.width
     if len(found.rows[start]) > width:
-        raise DataError(
-            f"Line {start} has {len(found.rows[start])} fields, but the table has {width}"
-        )
+        raise _too_many_fields(start, len(found.rows[start]), width)
     if found.names is None:
-        return [f"X{i + 1}" for i in range(width)]
+        return layout.numbered_names(width)
     line = min(found.rows, key=lambda number: abs(len(found.rows[number]) - width))
     typical = found.rows[line]
     names = found.names
@@ -91,7 +95,8 @@ def _names(found: layout.Layout) -> list[str]:
     if any(typical[len(names) :]) or any(names[width:]):
         raise DataError(
             f"The table has {len(names)} column names but line {line} has {width} fields. "
-            "Check for decimal commas or spaces in names, or give the names' line with header="
+            "Check for decimal commas or spaces in names, or give the names' line with ",
+            Remedy("header"),
         )
     names = [*names, *[""] * width][:width]
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
@@ -100,20 +105,24 @@ def _names(found: layout.Layout) -> list[str]:
     return [name or f"column {i + 1}" for i, name in enumerate(names)]
 
 
+def _too_many_fields(line: int, fields: int, width: int) -> DataError:
+    return DataError(f"Line {line} has {fields} fields, but the table has {width}")
+
+
 def _has_row_names(rows: layout.Rows) -> bool:
-    """R writes no name above its row names, which are all different."""
+    """Whether the first column names the rows, as R writes them: all different, with no heading."""
     labels = [cells[0] for cells in rows.values()]
     if all(label.isdecimal() for label in labels):
         return bool((np.diff([int(label) for label in labels]) > 0).all())
-    return len(set(labels)) == len(labels) and not numbers.marks(labels[0])
+    return len(set(labels)) == len(labels) and not numbers.is_number(labels[0])
 
 
 def _read(
     body: str, start: int, width: int, separator: str, decimal: str | None, missing: list[str]
 ) -> pd.DataFrame:
+    """A row for every line of `body`, whose first line is number `start` in the file."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # numbers.parse sorts it out
+        with ignoring(pd.errors.DtypeWarning):  # `numbers.parse` converts columns of mixed types.
             table = pd.read_csv(
                 io.BytesIO(body.encode()),
                 sep=r"\s+" if separator == layout.SPACES else separator,
@@ -122,12 +131,13 @@ def _read(
                 decimal=decimal or ".",
                 na_values=[*numbers.MISSING, *missing],
                 skipinitialspace=True,
-                skip_blank_lines=False,  # so that rows stay in step with lines
+                skip_blank_lines=False,  # This keeps rows in step with lines.
             )
     except pd.errors.ParserError as error:
         if long := re.search(r"line (\d+), saw (\d+)", str(error)):
-            line, fields = int(long[1]) + start - 1, long[2]
-            raise DataError(f"Line {line} has {fields} fields, but the table has {width}") from None
+            raise _too_many_fields(int(long[1]) + start - 1, int(long[2]), width) from None
+        if "out of memory" in str(error):
+            raise MemoryError from None
         raise DataError("The file has a quotation mark that is never closed") from None
     if len(table) != body.count("\n") + 1:
         raise DataError("A quoted cell runs over several lines. Check the quotation marks")
@@ -135,17 +145,21 @@ def _read(
     return table
 
 
-def _empty_lines(
+def _blank_and_valueless_lines(
     table: pd.DataFrame, body: str, start: int, separator: str
 ) -> tuple[list[int], list[int]]:
-    """Find blank lines and rows of empty cells, and refuse short rows: the parser pads them all."""
+    """The numbers of the blank lines, and of the lines with nothing but separators.
+
+    pandas pads both kinds with NaN, as it does a line with too few fields. So look again at the
+    text of each row that ends in NaN, and refuse one that is too short.
+    """
     width = table.shape[1]
     padded = table.index[table[width - 1].isna()]
-    if width == 1 or padded.empty:  # in a single column, a blank line is a missing value
+    if width == 1 or padded.empty:  # In a single column, a blank line is a missing value.
         return [], []
-    # Some rows may lack the separator that trails the first.
+    # If the last column is always empty, it comes from a trailing separator, which is optional.
     needed = width - (len(padded) == len(table))
-    lines, blank, hollow = body.split("\n"), [], []
+    lines, blank, valueless = body.split("\n"), [], []
     for number in padded:
         line = lines[number - start]
         fields = len(line.split()) if separator == layout.SPACES else line.count(separator) + 1
@@ -157,5 +171,5 @@ def _empty_lines(
                 "Complete it or remove it"
             )
         elif not line.strip(separator + ' "'):
-            hollow.append(number)
-    return blank, hollow
+            valueless.append(number)
+    return blank, valueless
