@@ -1,51 +1,94 @@
 """The measure that the options ask for, with its null and interval."""
 
 import argparse
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import pandas as pd
 
-from gemergence import inference, measures, trajectories
-from gemergence.analyze.loading import Loaded, columns, refuse_options
-from gemergence.analyze.options import reword
-from gemergence.errors import DataError
+from gemergence import inference, trajectories
+from gemergence.analyze.catalogue import Measure
+from gemergence.analyze.loading import Loaded, columns
+from gemergence.analyze.options import given
+from gemergence.analyze.parser import as_option
+from gemergence.errors import Advice
+
+if TYPE_CHECKING:
+    from gemergence.inference.bootstrap import Interval
+    from gemergence.inference.nulls import NullTest
+    from gemergence.measures.rosas import Psi
+    from gemergence.results.emergence import Emergence
+    from gemergence.results.result import Result
+
+Outcome: TypeAlias = "Result | Emergence | Psi"  # What a measure returns.
 
 ALPHA = 0.05
 _SURROGATES = 199
+_MOST_READABLE_VARIABLES = 12
 
 
 @dataclass(frozen=True)
 class Findings:
-    """All that the command prints or reports."""
+    """All that the command prints or reports.
 
-    name: str  # the file's
+    Attributes
+    ----------
+    file_name : str
+        The name of the user's file.
+    loaded : Loaded
+        The series that were measured.
+    measure : callable
+        The measure with all its options set, so that it takes only the data.
+    meaning : str
+        A sentence or two on what the measure means.
+    result : Result, Emergence or Psi
+        What the measure returned. The advice in its diagnostics names the command's options.
+    corrected : Result, Emergence or None
+        The result with adjusted p-values, if it has many.
+    null : NullTest or None
+        For tracked agents, the comparison with agents that are shifted in time.
+    interval : Interval or None
+        The bootstrap interval, if one was asked for.
+    """
+
+    file_name: str
     loaded: Loaded
-    measure: partial[Any]  # takes the data
-    result: Any
-    corrected: Any  # the result with adjusted p-values, if it has many
-    null: Any
-    interval: Any
+    measure: partial[Outcome]
+    meaning: str
+    result: Outcome
+    corrected: "Outcome | None"
+    null: "NullTest | None"
+    interval: "Interval | None"
+
+    @property
+    def matrix_size(self) -> int:
+        """The number of variables if the result has a value for every pair, and otherwise 0."""
+        return len(self.result.value) if isinstance(self.result.value, pd.DataFrame) else 0
 
     @property
     def is_matrix(self) -> bool:
-        return isinstance(self.result.value, pd.DataFrame)
+        """Whether the result has a value for every pair of variables."""
+        return self.matrix_size > 0
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        diagnostics = getattr(self.result, "diagnostics", None)
-        return diagnostics.warnings if diagnostics else ()
+        """Reasons not to trust the result."""
+        return self.result.diagnostics.warnings if self.result.diagnostics else ()
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What was fitted, and which checks it passed."""
+        return self.result.diagnostics.remarks if self.result.diagnostics else ()
 
     @property
     def is_large(self) -> bool:
         """Whether the result is a matrix too wide to read as numbers."""
-        return self.is_matrix and len(self.result.value) > 12
+        return self.matrix_size > _MOST_READABLE_VARIABLES
 
+    @cached_property
     def table(self) -> pd.DataFrame:
-        """The result's tidy rows. The null and a single value's interval go on the first."""
+        """A row for each value. The null, and the interval of a single value, go on the first."""
         table = self.result.to_frame()
         if self.corrected:
             adjusted = self.corrected.to_frame()["pvalue"]
@@ -59,39 +102,40 @@ class Findings:
 
     def significant_links(self) -> pd.DataFrame:
         """A matrix's links between different variables, strongest first."""
-        table = self.table()
         pvalue = "corrected_pvalue" if self.corrected else "pvalue"
+        table = self.table[["source", "target", "value", pvalue]]
         links = table[(table["source"] != table["target"]) & (table[pvalue] < ALPHA)]
-        links = links.sort_values("value", ascending=False, kind="stable")
-        return links[["source", "target", "value", pvalue]]
+        return links.sort_values("value", ascending=False, kind="stable")
 
     def summary(self) -> list[str]:
         """The answer, in a few sentences."""
         sentences = []
         if self.is_matrix:
-            n = len(self.result.value)
+            n = self.matrix_size
             after = f"after {self.corrected.correction}" if self.corrected else "with no"
             sentences.append(
                 f"{len(self.significant_links())} of {n * (n - 1)} links have p < {ALPHA} "
                 f"{after.replace('fdr', 'FDR')} correction."
             )
         else:
-            first = self.table().iloc[0]
+            first = self.table.iloc[0]
             tests = {"pvalue": "p", "f_pvalue": "the less safe F-test's p"}
-            given = [f"{tests[k]} = {p:.2g}" for k, p in first.filter(list(tests)).dropna().items()]
-            test = f" ({'; '.join(given)})" if given else ""
+            pvalues = [
+                f"{tests[k]} = {p:.2g}" for k, p in first.filter(list(tests)).dropna().items()
+            ]
+            test = f" ({'; '.join(pvalues)})" if pvalues else ""
             sentences.append(f"{first['measure']} is {first['value']:.3g}{test}.")
             if self.interval:
                 low, high = self.interval.low, self.interval.high
                 sentences.append(f"Allowing for bias, its 95% interval is {low:.3g} to {high:.3g}.")
         if self.null:
-            sentences.append(_against_the_null(self.null, getattr(self.result, "pvalue", None)))
+            sentences.append(_against_the_null(self.null, self.table.iloc[0].get("pvalue")))
         if self.warnings:
             sentences.append("Read the warnings before relying on this.")
         return sentences
 
 
-def _against_the_null(null: Any, own_pvalue: float | None) -> str:
+def _against_the_null(null: "NullTest", own_pvalue: float | None) -> str:
     shifted = "what the same agents give when each is shifted in time"
     if null.pvalue_below <= ALPHA:
         return f"The value is below {shifted} (lower tail p = {null.pvalue_below:.2g})."
@@ -103,50 +147,46 @@ def _against_the_null(null: Any, own_pvalue: float | None) -> str:
     return f"{above}."
 
 
-def measure_all(loaded: Loaded, args: argparse.Namespace) -> Findings:
-    measure = _measure(loaded, args)
+def measure_all(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> Findings:
+    """Measure the series, with the null, interval and correction that the options ask for."""
+    call = partial(measure.load(), **_keywords(loaded, measure, args))
     surrogates = _SURROGATES if args.surrogates is None else args.surrogates
     null = interval = corrected = None
     if loaded.origin and surrogates:
         null = inference.agent_null(
-            loaded.raw, loaded.prepare, measure, surrogates=surrogates, seed=args.seed
+            loaded.raw, loaded.prepare, call, surrogates=surrogates, seed=args.seed
         )
     if args.interval:
-        interval = inference.interval(loaded.data, measure, seed=args.seed)
-    measured = null or interval
-    result = _reworded(measured.result if measured else measure(loaded.data))
-    if args.correction != "none" and measure.func in (measures.granger, measures.emergence):
-        corrected = result.corrected(args.correction)
-    return Findings(args.file.name, loaded, measure, result, corrected, null, interval)
+        interval = inference.interval(loaded.data, call, seed=args.seed)
+    already_measured = null or interval
+    result = _advising_options(already_measured.result if already_measured else call(loaded.data))
+    if measure.tests_many_links and args.correction != "none":
+        corrected = cast("Result | Emergence", result).corrected(args.correction)
+    return Findings(
+        args.file.name, loaded, call, measure.meaning, result, corrected, null, interval
+    )
 
 
-def _reworded(result: Any) -> Any:
-    """The result, with its warnings' advice in terms of the command's options."""
-    if not (diagnostics := getattr(result, "diagnostics", None)):
+def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dict[str, object]:
+    """The measure's keyword arguments. One column is passed as its name, and several as a list."""
+    keywords = given(args, measure.options)
+    for option in measure.options:
+        if option.names_columns and option.name in keywords:
+            names = columns(loaded.data, keywords[option.name])
+            keywords[option.name] = names if len(names) > 1 else names[0]
+    if loaded.origin:
+        keywords["macro"] = trajectories.MACRO
+    return keywords
+
+
+def _advising_options(result: Outcome) -> Outcome:
+    """The result, with the remedies in its diagnostics spelled as the command's options."""
+
+    def spelled(sentences: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(Advice(sentence).spelled(as_option) for sentence in sentences)
+
+    if result.diagnostics is None:
         return result
-    warnings = tuple(map(reword, diagnostics.warnings))
-    return replace(result, diagnostics=replace(diagnostics, warnings=warnings))
-
-
-def _measure(loaded: Loaded, args: argparse.Namespace) -> partial[Any]:
-    def group(names: list[str]) -> str | list[str]:
-        found = columns(loaded.data, names)
-        return found if len(found) > 1 else found[0]
-
-    function: Callable[..., Any]
-    if args.macro or loaded.origin:
-        refuse_options(args, ["source", "target"], "a single link, without --macro")
-        function = getattr(measures, (args.measure or "emergence").replace("-", "_"))
-        ends = {"macro": group(args.macro or [trajectories.MACRO])}
-    else:
-        refuse_options(args, ["measure"], "use with --macro or --origin")
-        if args.source and not args.target:
-            raise DataError("--source needs a --target")
-        ends = {end: group(vars(args)[end]) for end in ("source", "target") if vars(args)[end]}
-        function = getattr(measures, ["granger", "autonomy", "causality"][len(ends)])
-
-    model = {name: vars(args)[name] for name in ("order", "lag", "degree", "test", "estimator")}
-    model = {name: value for name, value in model.items() if value is not None}
-    for name in model.keys() - inspect.signature(function).parameters.keys():
-        raise DataError(f"--{name} doesn't apply to {function.__name__.replace('_', ' ')}")
-    return partial(function, **ends, **model)
+    warnings, remarks = spelled(result.diagnostics.warnings), spelled(result.diagnostics.remarks)
+    diagnostics = replace(result.diagnostics, warnings=warnings, remarks=remarks)
+    return replace(result, diagnostics=diagnostics)

@@ -1,80 +1,109 @@
 """From the file and the options to the series that are measured."""
 
 import argparse
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from gemergence import trajectories
-from gemergence.analyze.options import READING
-from gemergence.errors import DataError
+from gemergence.analyze import catalogue, options
+from gemergence.analyze.options import Option, flag, given
+from gemergence.errors import DataError, Remedy
 from gemergence.io import read_table, roles
+from gemergence.io.arrays import TRACK_AXES
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """The series, and how to get them from the file's content under other preprocessing."""
+    """The series to measure, and how they were made from the file's content.
+
+    Attributes
+    ----------
+    data : pandas.DataFrame
+        The series.
+    notes : list of str
+        A sentence on each thing that was done to them.
+    prepare : callable
+        Makes the series from `raw`. The null calls it on shifted agents, and the report with other
+        values of `fill`, `smooth` and `difference`.
+    raw : pandas.DataFrame or positions
+        The table before preprocessing, or the positions of tracked agents.
+    origin : list of float or None
+        For tracked agents, the point that their distances are measured from.
+    """
 
     data: pd.DataFrame
     notes: list[str]
-    prepare: partial[Any]  # of `raw`; takes fill, smooth and difference
+    prepare: partial[pd.DataFrame]
     raw: pd.DataFrame | trajectories.Positions
-    origin: list[float] | None = None  # set if `raw` holds positions
+    origin: list[float] | None = None
 
 
-def load(args: argparse.Namespace) -> Loaded:
-    reading = {name: getattr(args, name) for name in READING}
+def load(args: argparse.Namespace, measure: catalogue.Measure) -> Loaded:
+    """Read the file, keep the columns and trials that are asked for, and preprocess them."""
+    reading = given(args, options.READING)
     if args.origin and args.file.suffix.lower() in (".npy", ".npz"):
-        reading["axes"] = args.axes or "time,agent,coordinate"
+        reading["axes"] = args.axes or TRACK_AXES
     table = read_table(args.file, **reading)
     notes = table.attrs.pop("notes")
-    table = _select(table, args)
+    table = _select(table, args, measure)
     if args.drop_trials:
         notes.append(f"Left out these trials: {', '.join(args.drop_trials)}.")
-    steps = {"fill": args.fill, "smooth": args.smooth, "difference": args.difference}
 
     if args.origin or "agent" in table.index.names:
-        refuse_options(args, ["macro", "source", "target", "remove_evoked"], "a table of series")
-        return _load_tracks(table, args, steps, notes)
-    refuse_options(args, ["coordinates", "agents", "surrogates"], "tracked agents, with --origin")
+        _refuse_options(args, [*catalogue.NEEDED, options.REMOVE_EVOKED], "a table of series")
+        return _load_tracks(table, args, notes)
+    _refuse_options(args, [*options.GEOMETRY, *options.TRACKS], "tracked agents, with --origin")
     if args.remove_evoked:
         table = trajectories.remove_evoked(table)
         notes.append("Subtracted the mean over trials.")
-    prepare: partial[Any] = partial(trajectories.prepare, **steps)
-    done = _describe(args)
+    prepare: partial[pd.DataFrame] = partial(
+        trajectories.prepare, **given(args, options.PREPROCESSING)
+    )
+    done = _preprocessing_notes(args)
     return Loaded(prepare(table) if done else table, notes + done, prepare, table)
 
 
-def refuse_options(args: argparse.Namespace, names: list[str], purpose: str) -> None:
-    """An option that would have no effect is a misunderstanding, so say so."""
-    for name in names:
-        if getattr(args, name):
-            raise DataError(f"--{name.replace('_', '-')} is only for {purpose}")
+def _refuse_options(args: argparse.Namespace, unusable: list[Option], purpose: str) -> None:
+    """Refuse an option that would have no effect, since the user must expect it to have one."""
+    for name, value in given(args, unusable).items():
+        if value:
+            raise DataError(f"{flag(name)} is only for {purpose}")
 
 
-def columns(table: pd.DataFrame, given: list[str] | None) -> list[str]:
-    """The columns that an option names. Commas separate them, unless one has that very name."""
-    parts = [[name] if name in table else name.split(",") for name in given or []]
-    return roles.require(table, list(dict.fromkeys(name for part in parts for name in part)))
+def columns(table: pd.DataFrame, words: list[str] | None) -> list[str]:
+    """The columns that an option names."""
+    return roles.require(table, _split(words or [], table.columns))
 
 
-def _select(table: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
+def _split(words: list[str], known: Container[str]) -> list[str]:
+    """The names in an option's words. Commas separate names, except inside a known one."""
+    parts = [[word] if word in known else word.split(",") for word in words]
+    return list(dict.fromkeys(chain(*parts)))
+
+
+def _select(
+    table: pd.DataFrame, args: argparse.Namespace, measure: catalogue.Measure
+) -> pd.DataFrame:
+    """Apply --columns, --exclude and --drop-trials."""
     excluded = columns(table, args.exclude)
     if args.columns:
-        named = [*args.columns, *(args.macro or []), *(args.source or []), *(args.target or [])]
-        table = table[columns(table, named)]
+        measured = given(args, [option for option in measure.options if option.names_columns])
+        table = table[columns(table, list(chain(args.columns, *measured.values())))]
     table = table.drop(columns=excluded, errors="ignore")
     if args.drop_trials:
         if "trial" not in table.index.names:
             raise DataError("--drop-trials needs trials, and the file has none")
         trials = table.index.get_level_values("trial").astype(str)
-        dropped = ",".join(args.drop_trials).split(",")
-        for label in set(dropped).difference(trials.unique()):
+        labels = set(trials.unique())
+        dropped = _split(args.drop_trials, labels)
+        if unknown := [label for label in dropped if label not in labels]:
             raise DataError(
-                f"There is no trial {label!r}. They run {trials[0]!r} to {trials[-1]!r}"
+                f"There is no trial {unknown[0]!r}. They run {trials[0]!r} to {trials[-1]!r}"
             )
         table = table[~trials.isin(dropped)]
     if table.empty:
@@ -82,24 +111,22 @@ def _select(table: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
     return table
 
 
-def _load_tracks(
-    table: pd.DataFrame, args: argparse.Namespace, steps: dict[str, Any], notes: list[str]
-) -> Loaded:
+def _load_tracks(table: pd.DataFrame, args: argparse.Namespace, notes: list[str]) -> Loaded:
+    """Turn tracked agents into their distances from the origin, and that of their centre."""
     tracks = trajectories.from_table(table, columns(table, args.coordinates))
     everyone = len(tracks.agents)
     if args.agents:
         tracks = tracks.longest(args.agents)
-    frames = np.vstack(tracks.positions) if isinstance(tracks.positions, list) else tracks.positions
     if not args.origin:
-        middle = (np.nanmin(frames, axis=(0, 1)) + np.nanmax(frames, axis=(0, 1))) / 2
         raise DataError(
             "The file holds tracked agents. Give the point to measure their distances from, such "
-            f"as the middle of their range: --origin {' '.join(f'{x:.4g}' for x in middle)}"
+            "as the middle of their range: ",
+            Remedy("origin", _middle(tracks.positions)),
         )
 
-    origin = [number for part in args.origin for number in part]
     names = [f"agent {name}" if name.isdecimal() else name for name in tracks.agents]
-    prepare: partial[Any] = partial(trajectories.series, origin=origin, names=names, **steps)
+    steps = given(args, [*options.GEOMETRY, *options.PREPROCESSING])
+    prepare: partial[pd.DataFrame] = partial(trajectories.series, names=names, **steps)
     data = prepare(tracks.positions)
     complete = int(data.notna().all(axis="columns").sum())
     if complete < 5 * len(names):
@@ -110,18 +137,29 @@ def _load_tracks(
     of_all = f" of the {everyone}" if args.agents else ""
     notes.append(
         f"The micros are the distances of {len(names)}{of_all} agents from "
-        f"({', '.join(tracks.coordinates)}) = ({', '.join(f'{x:g}' for x in origin)}), "
+        f"({', '.join(tracks.coordinates)}) = ({', '.join(f'{x:g}' for x in args.origin)}), "
         "and the macro is that of their centre of mass."
     )
     positions = _while_together(tracks.positions)
     data, before = prepare(positions), len(data)
     if len(data) < before:
         notes.append(f"Left out {before - len(data)} frames before all arrive or after one leaves.")
-    return Loaded(data, notes + _describe(args), prepare, positions, origin)
+    return Loaded(data, notes + _preprocessing_notes(args), prepare, positions, args.origin)
+
+
+def _middle(positions: trajectories.Positions) -> list[str]:
+    """The middle of the agents' range, with no exponents: argparse takes -1e+04 for an option."""
+    frames = np.vstack(positions) if isinstance(positions, list) else positions
+    middle = (np.nanmin(frames, axis=(0, 1)) + np.nanmax(frames, axis=(0, 1))) / 2
+    return [np.format_float_positional(x, 4, fractional=False, trim="-") for x in middle]
 
 
 def _while_together(positions: trajectories.Positions) -> trajectories.Positions:
-    """Trim the ends where an agent is absent. The null would shift them over the other frames."""
+    """The frames from when the last agent arrives until the first one leaves.
+
+    The null shifts each agent in time. It would move an absence at either end into the middle,
+    and so be left with fewer complete frames than the data has.
+    """
     if isinstance(positions, list):
         return [trial for trial in map(np.asarray, map(_while_together, positions)) if len(trial)]
     seen = np.isfinite(positions.sum(axis=2))
@@ -129,7 +167,7 @@ def _while_together(positions: trajectories.Positions) -> trajectories.Positions
     return positions[(arrived & remaining).all(axis=1)]
 
 
-def _describe(args: argparse.Namespace) -> list[str]:
+def _preprocessing_notes(args: argparse.Namespace) -> list[str]:
     sentences = [
         args.fill and f"Interpolated across gaps of up to {args.fill} rows.",
         args.smooth > 1 and f"Averaged over {args.smooth} rows.",

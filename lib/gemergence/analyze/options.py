@@ -1,51 +1,62 @@
-"""The command's options, and the library's messages reworded to name them."""
+"""The options that belong to no particular measure, listed by where their values go."""
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-_EXAMPLES = """examples:
-  gemergence analyze series.csv                      causality between every pair
-  gemergence analyze series.csv --macro M            G-emergence of the column M
-  gemergence analyze tracks.txt --origin 0 0         that of a group's centre, against the null
-  gemergence analyze eeg.npy --axes trial,channel,time --remove-evoked --report out.html
-"""
 
-# The options that go to `read_table` under the same names.
-READING = [
-    "time", "trial", "agent", "header", "decimal", "dayfirst", "missing", "empty_rows",
-    "encoding", "sheet", "key", "axes", "allow_pickle",
-]  # fmt: skip
-_REWORDED = {
-    "time=False": "--no-time",
-    "dayfirst=True": "--dayfirst",
-    "dayfirst=False": "--no-dayfirst",
-    "allow_pickle=True": "--allow-pickle",
-    "gemergence.trajectories.remove_evoked(data)": "--remove-evoked",
-    "Drop the copies.": "Drop the copies with --drop-trials.",
-    "Drop it.": "Drop it with --exclude.",
-    "Drop it,": "Drop it with --exclude,",
-    "Drop one of them.": "Drop one of them with --exclude.",
-    "Drop the column,": "Drop the column with --exclude,",
-    "use it only as a source in gemergence.causality": "use it only as a --source",
-    "gemergence.psi": "--measure psi",
-    "gemergence.dynamical_dependence": "--measure dynamical-dependence",
-}
-_KEYWORD = re.compile(rf"(?<= )({'|'.join(READING)}|coordinates)=(\S?)")
+class Option:
+    """An option of the command, named as the keyword argument that receives its value.
 
+    Parameters
+    ----------
+    name : str
+        The keyword, such as "empty_rows" for ``--empty-rows``.
+    help : str
+        Its line in ``--help``.
+    short : str, optional
+        A one-letter form, such as "-o".
+    none_help : str, optional
+        If given, there is also a ``--no-NAME`` with this help, which passes False.
+    names_columns : bool, default False
+        Whether a measure's option holds names of columns. They are checked against the table, and
+        kept even if ``--columns`` leaves them out.
+    **parsing
+        Passed on to argparse's `add_argument`.
+    """
 
-def reword(message: str) -> str:
-    """Turn advice such as `decimal=','` into `--decimal ','`."""
-    for keyword, option in _REWORDED.items():
-        message = message.replace(keyword, option)
-    return _KEYWORD.sub(
-        lambda m: f"--{m[1].replace('_', '-')}{'' if m[2] in ',.' else ' '}{m[2]}", message
-    )
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        *,
+        short: str = "",
+        none_help: str = "",
+        names_columns: bool = False,
+        **parsing: object,
+    ) -> None:
+        self.name, self.help, self.none_help = name, help, none_help
+        self.flags = [short, flag(name)] if short else [flag(name)]
+        self.names_columns = names_columns
+        self.parsing: dict[str, Any] = parsing
 
 
-def _at_least(least: int) -> Callable[[str], int]:
+def flag(name: str) -> str:
+    """A keyword as the command spells it: "empty_rows" is "--empty-rows"."""
+    return f"--{name.replace('_', '-')}"
+
+
+def given(args: argparse.Namespace, options: Iterable[Option]) -> dict[str, Any]:
+    """The values of these options, by keyword. Those that the user left unset are left out."""
+    values = {option.name: vars(args)[option.name] for option in options}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    """An argparse type for a whole number from `least` up."""
+
     def convert(text: str) -> int:
         if not text.isdecimal() or int(text) < least:
             raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
@@ -54,107 +65,99 @@ def _at_least(least: int) -> Callable[[str], int]:
     return convert
 
 
-def _order(text: str) -> int | str:
-    return int(text) if re.fullmatch(r"[+-]?\d+", text) else text.lower()
+class _Coordinates(argparse.Action):
+    """Stores a list of numbers, which either spaces or commas may separate."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        text = " ".join(values)
+        try:
+            numbers = [float(word) for word in re.split("[ ,]+", text.strip(" ,"))]
+        except ValueError:
+            raise argparse.ArgumentError(self, f"{text!r} is not a list of coordinates") from None
+        setattr(namespace, self.dest, numbers)
 
 
-def _point(text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.split(",") if part]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a coordinate") from None
+def several(name: str, help: str, metavar: str = "NAME", **rest: Any) -> Option:
+    """An option that takes one or more words."""
+    return Option(name, help, nargs="+", action="extend", metavar=metavar, **rest)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments to its parser."""
-    parser.usage = "%(prog)s FILE [options]"
-    parser.description = "Measure G-causality, G-autonomy or G-emergence in a file."
-    parser.epilog, parser.formatter_class = _EXAMPLES, argparse.RawDescriptionHelpFormatter
-    parser.error = lambda message: parser.exit(2, f"gemergence: {message}\n")  # type: ignore[method-assign]
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, text, xlsx, npy or npz")
-    _add_question(parser.add_argument_group("what to measure").add_argument)
-    _add_model(parser.add_argument_group("model and tests").add_argument)
-    _add_tracks(parser.add_argument_group("tracked agents").add_argument)
-    _add_preprocessing(parser.add_argument_group("preprocessing, none by default").add_argument)
-    _add_output(parser.add_argument_group("output").add_argument)
-    _add_reading(parser.add_argument_group("reading, where the file leaves doubt").add_argument)
+def whole(name: str, help: str, least: int, metavar: str = "N", **rest: Any) -> Option:
+    """An option that takes a whole number from `least` up."""
+    return Option(name, help, type=at_least(least), metavar=metavar, **rest)
 
 
-_NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
-_GROUP: dict[str, Any] = {"action": "append", "metavar": "NAME"}
-Add = Callable[..., argparse.Action]
+def switch(name: str, help: str) -> Option:
+    """An option that takes no value."""
+    return Option(name, help, action="store_true")
 
 
-def _add_question(add: Add) -> None:
-    add("--macro", **_GROUP, help="the macro variable; the other columns are its micros")
-    add("--source", **_GROUP, help="measure one link, from here; repeat it for a group")
-    add("--target", **_GROUP, help="the link's target; alone, its G-autonomy")
-    add(
-        "--measure",
-        choices=["emergence", "psi", "dynamical-dependence"],
-        help="for a macro or a group's centre (default: emergence)",
-    )
-    add("--columns", **_NAMES, help="use only these columns")
-    add("--exclude", **_NAMES, help="leave out these columns")
-    add("--drop-trials", **_NAMES, help="leave out these trials")
+# These go to `read_table`.
+READING = [
+    Option("time", "the column of time stamps", none_help="take rows as they come", metavar="NAME"),
+    several("trial", "the columns that tell trials apart", none_help="there are no trials"),
+    Option(
+        "agent",
+        "the column that says whose row it is",
+        none_help="there are no agents",
+        metavar="NAME",
+    ),
+    whole("header", "the line of names, or 0 for none", 0, "LINE"),
+    Option("decimal", "the decimal mark", choices=[".", ","], metavar="MARK"),
+    Option("dayfirst", "01/02 is in February", action=argparse.BooleanOptionalAction),
+    several("missing", "codes for a missing value, such as -999", "CODE"),
+    Option("empty_rows", "what they are, with no time column", choices=["gap", "skip"]),
+    Option("encoding", "of a text file (default: UTF-8)", metavar="NAME"),
+    Option("sheet", "of a workbook", metavar="NAME"),
+    Option("key", "the array to take from an npz file", metavar="NAME"),
+    Option("axes", "of an array, such as trial,channel,time or time,agent,coordinate"),
+    switch("allow_pickle", "load pickled objects, which can run any code"),
+]
 
+# These go to `trajectories.prepare` or, for tracked agents, to `trajectories.series`.
+PREPROCESSING = [
+    whole("fill", "bridge gaps of up to N rows", 0, default=0),
+    whole("smooth", "average over N rows", 1, default=1),
+    switch("difference", "use the changes between rows"),
+]
 
-def _add_model(add: Add) -> None:
-    add("--order", type=_order, metavar="N", help="lags, or aic, bic, hq or auto (the default)")
-    add("--lag", type=_at_least(1), metavar="N", help="how far ahead psi looks (default: 1)")
-    add("--degree", type=_at_least(1), metavar="N", help="highest power of a lag (default: 1)")
-    add("--test", choices=["robust", "F"], help="F is the paper's (default: robust)")
-    add("--estimator", choices=["regression", "state-space"], help="(default: regression)")
-    add(
-        "--correction",
+# These go to `trajectories.series`.
+GEOMETRY = [
+    Option(
+        "origin", "measure distances from this point", action=_Coordinates, nargs="+", metavar="X"
+    ),
+]
+
+# The command itself acts on the rest.
+SELECTION = [
+    several("columns", "use only these columns"),
+    several("exclude", "leave out these columns"),
+    several("drop_trials", "leave out these trials"),
+]
+REMOVE_EVOKED = switch("remove_evoked", "subtract the mean over trials")
+TRACKS = [
+    several("coordinates", "the position's columns (default: x, y, z)"),
+    whole("agents", "keep the N that are seen longest", 2),
+    whole("surrogates", "size of the shifted-agent null; 0 skips it (default: 199)", 0),
+]
+INFERENCE = [
+    Option(
+        "correction",
+        "for the column corrected_pvalue, where there are many links (default: fdr)",
         choices=["fdr", "bonferroni", "none"],
         default="fdr",
-        help="for the column corrected_pvalue, where there are many links (default: fdr)",
-    )
-    add("--interval", action="store_true", help="add a 95%% bootstrap interval")
-    add("--seed", type=_at_least(0), default=0, metavar="N", help="for the null and the interval")
-
-
-def _add_tracks(add: Add) -> None:
-    add("--origin", type=_point, nargs="+", metavar="X", help="measure distances from this point")
-    add("--coordinates", **_NAMES, help="the position's columns (default: x, y, z)")
-    add("--agents", type=_at_least(2), metavar="N", help="keep the N that are seen longest")
-    add(
-        "--surrogates",
-        type=_at_least(0),
-        metavar="N",
-        help="size of the shifted-agent null; 0 skips it (default: 199)",
-    )
-
-
-def _add_preprocessing(add: Add) -> None:
-    add("--fill", type=_at_least(0), default=0, metavar="N", help="bridge gaps of up to N rows")
-    add("--smooth", type=_at_least(1), default=1, metavar="N", help="average over N rows")
-    add("--difference", action="store_true", help="use the changes between rows")
-    add("--remove-evoked", action="store_true", help="subtract the mean over trials")
-
-
-def _add_output(add: Add) -> None:
-    add(
-        "--format", choices=["text", "csv", "json"], help="(default: text, or by --output's suffix)"
-    )
-    add("-o", "--output", type=Path, metavar="FILE", help="write the result here")
-    add("--report", type=Path, metavar="FILE", help="also write a self-contained HTML report")
-
-
-def _add_reading(add: Add) -> None:
-    add("--time", metavar="NAME", help="the column of time stamps")
-    add("--no-time", dest="time", action="store_const", const=False, help="take rows as they come")
-    add("--trial", **_NAMES, help="the columns that tell trials apart")
-    add("--no-trial", dest="trial", action="store_const", const=False, help="there are none")
-    add("--agent", metavar="NAME", help="the column that says whose row it is")
-    add("--header", type=_at_least(0), metavar="LINE", help="the line of names, or 0 for none")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark")
-    add("--dayfirst", action=argparse.BooleanOptionalAction, help="01/02 is in February")
-    add("--missing", nargs="+", metavar="CODE", help="codes for a missing value, such as -999")
-    add("--empty-rows", choices=["gap", "skip"], help="what they are, with no time column")
-    add("--encoding", default="utf-8-sig", metavar="NAME", help="of a text file (default: UTF-8)")
-    add("--sheet", metavar="NAME", help="of a workbook")
-    add("--key", metavar="NAME", help="the array to take from an npz file")
-    add("--axes", help="of an array, such as trial,channel,time or time,agent,coordinate")
-    add("--allow-pickle", action="store_true", help="load pickled objects, which can run any code")
+    ),
+    switch("interval", "add a 95%% bootstrap interval"),
+    whole("seed", "for the null and the interval", 0, default=0),
+]
+OUTPUT = [
+    Option("format", "(default: text, or by --output's suffix)", choices=["text", "csv", "json"]),
+    Option("output", "write the result here", short="-o", type=Path, metavar="FILE"),
+    Option("report", "also write a self-contained HTML report", type=Path, metavar="FILE"),
+]

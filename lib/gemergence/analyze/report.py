@@ -15,10 +15,12 @@ _HERE = Path(__file__).parent
 
 
 def render(findings: Findings) -> str:
+    """The page's HTML."""
     with tempfile.TemporaryDirectory(prefix="gemergence-") as folder:
-        handed_over = Path(folder, "findings.pickle")
-        handed_over.write_bytes(pickle.dumps(findings))
-        notebook = execute(_HERE / "report.ipynb", {"findings_file": str(handed_over)})
+        findings_file = Path(folder, "findings.pickle")
+        with findings_file.open("wb") as file:
+            pickle.dump(findings, file)
+        notebook = execute(_HERE / "report.ipynb", {"findings_file": str(findings_file)})
     # The basic template has no scripts, so nothing is fetched and no name is read as TeX.
     exporter = HTMLExporter(
         template_name="basic",
@@ -29,4 +31,4 @@ def render(findings: Findings) -> str:
     )
     body, _ = exporter.from_notebook_node(notebook)
     page = Template((_HERE / "report.html").read_text(encoding="utf-8"))
-    return page.substitute(title=html.escape(findings.name), body=body)
+    return page.substitute(title=html.escape(findings.file_name), body=body)
