@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 from scipy import stats
 
+from gemergence.experiments.statistics import difference
+
 
 def of_emergence(runs: pd.DataFrame) -> pd.DataFrame:
     """Figure 5: is H's G-emergence higher, by Welch's two-tailed t-test at p < 0.01?"""
     rows = []
     for labels, high, other in _pairs(runs):
-        row = labels | _difference(high["emergence"], other["emergence"])
+        row = labels | difference(high["emergence"], other["emergence"])._asdict()
         rows.append(row | {"holds": row["estimate"] > 0 and row["pvalue"] < 0.01})
     return pd.DataFrame(rows)
 
@@ -23,7 +25,8 @@ def of_downward(links: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for labels, high, other in _pairs(links.assign(kept=links["downward"] * links["significant"])):
-        row = labels | _difference(*(part.groupby("seed")["kept"].mean() for part in (high, other)))
+        high_means, other_means = (part.groupby("seed")["kept"].mean() for part in (high, other))
+        row = labels | difference(high_means, other_means)._asdict()
         test = stats.mannwhitneyu(high["kept"], other["kept"])
         higher = test.statistic > len(high) * len(other) / 2
         rows.append(row | {"pvalue": test.pvalue, "holds": higher and test.pvalue < 0.001})
@@ -35,10 +38,3 @@ def _pairs(table: pd.DataFrame) -> Iterator[tuple[dict, pd.DataFrame, pd.DataFra
         for other in "LR":
             labels = {"analysis": analysis, "contrast": f"H - {other}"}
             yield labels, rows[rows["condition"] == "H"], rows[rows["condition"] == other]
-
-
-def _difference(high: pd.Series, other: pd.Series) -> dict[str, float]:
-    """The difference of the means, with Welch's 95% interval and p-value."""
-    test = stats.ttest_ind(high, other, equal_var=False)
-    low, top = test.confidence_interval()
-    return {"estimate": high.mean() - other.mean(), "low": low, "high": top, "pvalue": test.pvalue}
