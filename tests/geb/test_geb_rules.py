@@ -1,4 +1,4 @@
-"""The kernels against a literal reading of the model, written with strings, sets and lists."""
+"""The kernels against `gemergence.reference.geb`, and against a plain world built round it."""
 
 import json
 import math
@@ -11,104 +11,25 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gemergence.models import geb
+from gemergence.reference import geb as reference
 
 LINES = (Path(__file__).parents[1] / "reference" / "geb_development.jsonl").read_text()
 REFERENCE = [json.loads(line) for line in LINES.splitlines()]
 EVOLVED = [case["genotype"] for case in REFERENCE]
 
 
-def rule_at(genotype, offset):
-    if not genotype.startswith("11", offset):
-        return None
-    position, characters = offset + 2, []
-    for _ in range(3):
-        character = ""
-        while genotype[position : position + 1] == "0":
-            character += genotype[position + 1 : position + 2]
-            position += 2
-        characters.append(character)
-        position += 1
-    if position + 6 > len(genotype):
-        return None
-    return geb.Rule(offset, *characters, genotype[position : position + 6])
+class Brain(reference.Network):
+    """The reference network, with the rules and the age that drive its development."""
 
-
-def span(rule):
-    length = 9 + 2 * len(rule.predecessor + rule.replacement + rule.new)
-    return set(range(rule.offset + 2, rule.offset + 2 + length))
-
-
-def by_preference(rules, character):
-    matching = [rule for rule in rules if character.startswith(rule.predecessor)]
-    return sorted(matching, key=lambda rule: (-len(rule.predecessor), rule.offset))
-
-
-def literal_rules(genotype, overlap_filter=True):
-    every = [rule for offset in range(len(genotype)) if (rule := rule_at(genotype, offset))]
-    kept = {}
-
-    def choose(character):
-        for rule in by_preference(every, character) if character else []:
-            clashes = any(span(rule) & span(other) for other in kept.values() if other != rule)
-            if not (overlap_filter and clashes):
-                kept[rule.offset] = rule
-                return
-
-    for character in ("01", "000", "001"):
-        choose(character)
-    before = None
-    while len(kept) != before:
-        before = len(kept)
-        for offset in range(len(genotype)):
-            if offset in kept:
-                choose(kept[offset].replacement)
-                choose(kept[offset].new)
-    return tuple(sorted(kept.values()))
-
-
-@dataclass(eq=False)
-class Node:
-    character: str
-    kind: str
-    output: int = 0
-    veto: bool = False
-    sensed: int = 0
-
-
-class Brain:
     def __init__(self, genotype, constants):
+        super().__init__()
         self.constants, self.steps = constants, 0
-        self.rules = literal_rules(genotype, constants.overlap_filter)
-        self.nodes = [Node("01", "output"), Node("000", "hidden"), Node("001", "input")]
-        # (from, to, whether it excites)
-        self.links = {(self.nodes[1], self.nodes[0], True), (self.nodes[2], self.nodes[1], True)}
+        self.rules = reference.decode(genotype, constants.overlap_filter)
 
     def develop(self):
         self.steps += 1
-        for old in list(self.nodes) if self.steps <= self.constants.development_steps else []:
-            if len(self.nodes) >= self.constants.max_nodes:
-                return
-            for rule in by_preference(self.rules, old.character)[:1]:
-                self.rewrite(old, rule)
-
-    def rewrite(self, old, rule):
-        b1, b2, b3, b4, b5, b6 = (bit == "1" for bit in rule.links)
-        if not rule.replacement:
-            b3 = b4 = b5 = b6 = False
-        if rule.new:
-            new = Node(rule.new, old.kind)
-            self.nodes.insert(self.nodes.index(old) + 1, new)
-            for source, target, excites in list(self.links):
-                if target is old and not (b3 or b4):
-                    self.links.add((source, new, excites != b1))
-                if source is old and not (b5 or b6):
-                    self.links.add((new, target, excites != b2))
-            added = [(old, new, False), (old, new, True), (new, old, False), (new, old, True)]
-            self.links |= {link for link, bit in zip(added, (b3, b4, b5, b6), strict=True) if bit}
-        old.character = rule.replacement
-        if not rule.replacement:
-            self.nodes.remove(old)
-            self.links = {link for link in self.links if old not in link[:2]}
+        if self.steps <= self.constants.development_steps:
+            reference.develop(self, self.rules, self.constants.max_nodes)
 
     def of_kind(self, kind):
         return [node for node in self.nodes if node.kind == kind]
@@ -200,15 +121,9 @@ class LiteralWorld:
                             node.sensed += weight * source.output // 64
 
     def think(self, brain):
-        excitation = {node: node.sensed for node in brain.nodes}
-        for source, target, excites in brain.links:
-            excitation[target] += source.output * excites
-        inhibited = {to for source, to, excites in brain.links if source.veto and not excites}
-        for node, value in excitation.items():
-            size, negative = divmod(self.draw(2 * self.constants.noise), 2)
-            noisy = max(0, value - size if negative else value + size)
-            node.output = min(1024, noisy * self.constants.slope // 1024) * (node not in inhibited)
-            node.veto = value >= self.constants.veto_threshold
+        draws = [divmod(self.draw(2 * self.constants.noise), 2) for _ in brain.nodes]
+        noise = [-size if negative else size for size, negative in draws]
+        reference.update_neurons(brain, noise, self.constants.slope, self.constants.veto_threshold)
 
     def act(self, me):
         me.actions = []
@@ -265,7 +180,8 @@ def assert_same_network(network, brain):
 
 @pytest.mark.parametrize("case", REFERENCE, ids=range(len(REFERENCE)))
 def test_reference_genotypes_grow_the_reference_networks(case):
-    assert [rule.offset for rule in geb.decode(case["genotype"])] == case["kept_rule_offsets"]
+    for decode in (geb.decode, reference.decode):
+        assert [rule.offset for rule in decode(case["genotype"])] == case["kept_rule_offsets"]
     for expected in case["networks"]:
         network = geb.develop(case["genotype"], steps=expected["steps"])
         assert (network.characters, network.kinds) == (expected["characters"], expected["kinds"])
@@ -308,7 +224,9 @@ genotypes = st.lists(written_rules | bits(1, 70), min_size=1, max_size=12).map("
 def test_decoding_and_development_are_the_literal_ones(genotype, steps, max_nodes, overlap_filter):
     constants = {"max_nodes": max_nodes, "overlap_filter": overlap_filter}
     brain = Brain(genotype, geb.Parameters(**constants))
-    assert geb.decode(genotype, **constants) == brain.rules
+    assert geb.decode(genotype, **constants) == tuple(
+        geb.Rule(r.offset, *r[2:]) for r in brain.rules
+    )
     for _ in range(steps):
         brain.develop()
     assert_same_network(geb.develop(genotype, steps, **constants), brain)

@@ -1,3 +1,5 @@
+import copy
+import functools
 import tracemalloc
 
 import numpy as np
@@ -5,8 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tqdm import tqdm
 
 from gemergence.models import geb
+from gemergence.models.geb import engine, running
 
 
 @pytest.mark.parametrize(
@@ -115,6 +119,55 @@ def test_a_large_world():
     world = geb.World(seed=0, size=80)
     assert world.run(100)["population"].item() > 6000
     assert not world.agents()[["x", "y"]].floordiv(1).duplicated().any()
+
+
+def test_a_copy_shares_nothing_and_has_the_same_future():
+    world = geb.World(seed=0, size=8)
+    world.run(150)
+    before, twin = world.to_bytes(), copy.copy(world)
+    twin.run(200)
+    assert world.to_bytes() == before
+    world.run(200)
+    assert world.to_bytes() == twin.to_bytes()
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        geb.World.to_bytes,
+        repr,
+        lambda world: world.agents().to_csv(),
+        lambda world: list(world.gene_pool()),
+        lambda world: world.run(2).to_csv() + world.record(1).to_csv(),
+    ],
+)
+def test_ctrl_c_is_heeded_within_a_step_and_leaves_a_whole_world(monkeypatch, look):
+    advance, updates = engine.advance, []
+
+    def interrupt_second_burst(state, *arguments):
+        status = advance(state, *arguments)
+        updates.append(state.clock["updates"][0])
+        if len(updates) == 2:
+            raise KeyboardInterrupt
+        return status
+
+    interrupted, unbroken = geb.World(size=80), geb.World(size=80)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(engine, "advance", interrupt_second_burst)
+        interrupted.run(1000)
+    assert 0 < updates[-1] < 80**2
+    unbroken.run(interrupted.step)
+    assert look(interrupted) == look(unbroken)
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_progress_is_shown_long_before_the_first_census(monkeypatch, capsys, shown):
+    eager = functools.partial(tqdm, mininterval=0, miniters=1)
+    monkeypatch.setattr(geb.world, "progress_bar", lambda label, total: eager(total=total))
+    monkeypatch.setattr(running, "LONGEST_BURST", 1000)
+    geb.World(size=40).run(5, progress=shown)
+    drawn = capsys.readouterr().err
+    assert [f"{step}/5" in drawn for step in range(1, 6)] == [shown] * 5
 
 
 def test_genotypes_outgrow_their_first_storage():

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gemergence.models import geb
-from gemergence.models.geb.bits import draw, first_random_state, lean, words_for
+from gemergence.models.geb.bits import words_for
 from gemergence.models.geb.breeding import breed
+from gemergence.models.geb.compiling import compiled
+from gemergence.models.geb.randomness import first_random_state, random_below
 from gemergence.models.geb.state import CLOCK, constants_record
 
 
@@ -41,7 +43,7 @@ class Drift:
         return geb.GenePool.from_words(words[living, :used], lengths[living])
 
 
-@lean
+@compiled
 def _drift(
     words: np.ndarray,
     lengths: np.ndarray,
@@ -59,15 +61,15 @@ def _drift(
         born = died = 0
         while born < births[row] or died < deaths:
             if born < births[row] and born * deaths <= died * births[row]:
-                first = draw(stream, alive)
-                second = first + 1 + draw(stream, alive - 1)
+                first = random_below(stream, alive)
+                second = first + 1 + random_below(stream, alive - 1)
                 second -= alive * (second >= alive)
                 breed(
                     words, lengths, slots[alive], slots[first], slots[second], stream, constants[0]
                 )
                 born, alive = born + 1, alive + 1
             else:
-                victim = draw(stream, alive)
+                victim = random_below(stream, alive)
                 died, alive = died + 1, alive - 1
                 slots[victim], slots[alive] = slots[alive], slots[victim]
 

@@ -1,9 +1,14 @@
 """Geb: Channon and Damper's world of neural agents that evolve by natural selection alone.
 
->>> world = World(seed=0)
->>> statistics = world.run(5000)
->>> develop("111011001011100000", steps=1).characters
-['1', '0', '1', '0', '1', '0']
+Start from `World`. To read the model's rules, start from `gemergence.reference.geb`, which has them
+in plain Python, and then `engine.py`, the compiled main loop.
+
+Examples
+--------
+>>> from gemergence.models import geb
+>>> world = geb.World(seed=0)
+>>> world.run(300)["step"].tolist()
+[100, 200, 300]
 """
 
 from gemergence.models.geb.anatomy import Agent, Network, Rule, decode, develop

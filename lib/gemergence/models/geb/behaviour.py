@@ -20,6 +20,7 @@ def _name(reproduce: bool, kill: bool, anticlockwise: bool, clockwise: bool, mov
     return "other_killer"
 
 
+# The behaviour of each of the 32 patterns of strong and weak actions, read as a binary number
 _BITS = 1 << np.arange(len(ACTIONS))
 _CODES = np.array(
     [BEHAVIOURS.index(_name(*(pattern & _BITS > 0))) for pattern in range(1 << len(ACTIONS))],

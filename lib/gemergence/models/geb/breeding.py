@@ -1,46 +1,50 @@
 """Crossover and mutation (section 3.2 of the paper)."""
 
-from typing import Any
-
 import numpy as np
 
-from gemergence.models.geb.bits import draw, lean, low_bits, window
+from gemergence.models.geb.bits import bits_from, low_bits
+from gemergence.models.geb.compiling import Record, compiled
+from gemergence.models.geb.randomness import random_below
 
 
-@lean
+@compiled
 def breed(
     genotypes: np.ndarray,
     lengths: np.ndarray,
     child: int,
     first: int,
     second: int,
-    stream: Any,
-    constants: Any,
+    stream: Record,
+    constants: Record,
 ) -> int:
-    """Write a cross of two rows of ``genotypes`` into the row ``child``, and return its length."""
+    """Cross the rows ``first`` and ``second`` of ``genotypes``, and return the child's length.
+
+    The child, written into the row ``child``, is ``front[:cut] + back[resume:]`` with mutations.
+    A coin decides which parent is the front.
+    """
     cut = resume = 0
     if not constants.crossover:
         second = first
     else:
-        if draw(stream, 2):
+        if random_below(stream, 2):
             first, second = second, first
-        cut = draw(stream, lengths[first] + 1)
-        resume = cut + constants.cut_offset * (2 * draw(stream, 2) - 1)
+        cut = random_below(stream, lengths[first] + 1)
+        resume = cut + constants.cut_offset * (2 * random_below(stream, 2) - 1)
         resume = max(0, min(resume, lengths[second] - 1))
     length = cut + lengths[second] - resume
 
-    # genotype = front[:cut] + back[resume:]
+    # Copy the front's whole words, then the word that holds the joint, then the back's words.
     genotype, front, back = genotypes[child], genotypes[first], genotypes[second]
     joint, used = cut >> 6, cut & 63
     for word in range(joint):
         genotype[word] = front[word]
-    genotype[joint] = front[joint] & low_bits(used) | window(back, 0, resume) << used
+    genotype[joint] = front[joint] & low_bits(used) | bits_from(back, 0, resume) << used
     rest = genotype[joint + 1 :]
     for word in range((length >> 6) - joint):
-        rest[word] = window(back, word, resume + 64 - used)
+        rest[word] = bits_from(back, word, resume + 64 - used)
 
     for _ in range(constants.mutations):
-        bit = draw(stream, length)
+        bit = random_below(stream, length)
         genotype[bit >> 6] ^= 1 << (bit & 63)
     lengths[child] = length
     return length

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gemergence.models.geb.behaviour import ADULT_AGE, BEHAVIOURS, classify
 from gemergence.models.geb.parameters import ACTIONS, CELL, KILL, REPRODUCE
-from gemergence.models.geb.population import living
+from gemergence.models.geb.snapshots import living
 from gemergence.models.geb.state import State
 
 ROW = np.dtype(
@@ -39,12 +39,12 @@ SIGHTING = np.dtype(
 
 
 def is_extinct(state: State) -> bool:
-    """It takes two to breed, and nothing can kill the last agent."""
+    """Whether fewer than two are left to breed. The last agent stays, since none can kill it."""
     return bool(state.constants["breeding"][0] and state.clock["population"][0] < 2)
 
 
 def count(state: State) -> tuple:
-    """One ROW."""
+    """The world's statistics now, in the order of ROW."""
     clock, agents = state.clock[0], state.agents.take(living(state))
     strong = agents["actions"][:, : len(ACTIONS)] > state.constants["action_threshold"][0]
     adult = agents["born"] <= clock["step"] - ADULT_AGE
@@ -67,10 +67,12 @@ def count(state: State) -> tuple:
 
 
 def sightings(agents: np.ndarray) -> np.ndarray:
+    """The agents' records, cut down to the fields of SIGHTING."""
     return agents[list(SIGHTING.names or ())].astype(SIGHTING)
 
 
 def sighting_table(seen: np.ndarray, steps: np.ndarray | int, threshold: int) -> pd.DataFrame:
+    """A table, in cells and steps, of agents that were ``seen`` at ``steps``."""
     actions = seen["actions"][:, : len(ACTIONS)]
     return pd.DataFrame(
         {

@@ -17,7 +17,7 @@ from gemergence.arguments import whole_number
 from gemergence.models.geb.census import ROW
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import ACTIONS, CELL, ONE, Parameters
-from gemergence.models.geb.population import Snapshot
+from gemergence.models.geb.snapshots import Snapshot
 from gemergence.models.geb.state import AGENT, COUNTERS
 
 KIND = "gemergence.geb"
@@ -29,10 +29,22 @@ _MALFORMED = (KeyError, IndexError, TypeError, ValueError)
 
 
 class CheckpointError(ValueError):
-    """The file isn't a Geb checkpoint that this release can open."""
+    """The file isn't a Geb checkpoint that this release can open.
+
+    Examples
+    --------
+    >>> from gemergence.models import geb
+    >>> try:
+    ...     geb.World.from_bytes(b"a shopping list")
+    ... except geb.CheckpointError as error:
+    ...     print(error)
+    This data is damaged, or isn't a Geb checkpoint: File is not a zip file
+    """
 
 
 class Saved(NamedTuple):
+    """All that a checkpoint holds."""
+
     seed: int
     parameters: Parameters
     snapshot: Snapshot

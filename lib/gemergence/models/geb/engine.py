@@ -1,15 +1,14 @@
 """The main loop: each agent in turn senses, develops, updates its neurons and acts."""
 
-from typing import Any
-
 import numpy as np
 
-from gemergence.models.geb.bits import SPARE_WORDS, draw, inlined, lean
+from gemergence.models.geb.bits import SPARE_WORDS
 from gemergence.models.geb.breeding import breed
+from gemergence.models.geb.compiling import Record, compiled, inlined
 from gemergence.models.geb.decoding import NO_ROOM
 from gemergence.models.geb.development import develop, plant_axiom, read_genotype
 from gemergence.models.geb.geometry import FORWARD, cell_ahead, shifted
-from gemergence.models.geb.neurons import announce, sense, think
+from gemergence.models.geb.neurons import sense, summarise_outputs, update_neurons
 from gemergence.models.geb.parameters import (
     ANTICLOCKWISE,
     CELL,
@@ -19,17 +18,20 @@ from gemergence.models.geb.parameters import (
     ONE,
     REPRODUCE,
 )
+from gemergence.models.geb.randomness import random_below
 from gemergence.models.geb.state import NO_ACTION, NOBODY, State
 
-DONE, GENOTYPES_FULL, RULES_FULL = range(3)
+# Why a kernel returned
+DONE, PAUSED, GENOTYPES_FULL, RULES_FULL = range(4)
 
 
-@lean
-def advance(state: State, last_step: int) -> int:
+@compiled
+def advance(state: State, last_step: int, turns: int) -> int:
     """Run to ``last_step`` or to extinction, and return DONE.
 
-    If storage is about to run out, this returns GENOTYPES_FULL or RULES_FULL between two turns.
-    Called again with more room, it carries on from there.
+    It can also stop early, between two agents' turns, and carries on from there when called again.
+    It returns PAUSED after ``turns`` turns, since Python can't notice Ctrl-C while a kernel runs,
+    and GENOTYPES_FULL or RULES_FULL if it needs more storage.
     """
     constants, clock = state.constants[0], state.clock[0]
     room = 64 * (state.genotypes.shape[1] - SPARE_WORDS) - constants.cut_offset - 1
@@ -37,7 +39,10 @@ def advance(state: State, last_step: int) -> int:
         while clock.turn < clock.queued:
             slot = state.queue[clock.turn]
             agent = state.agents[slot]
-            if agent.alive and agent.born < clock.step:  # a child may have taken over the slot
+            if agent.alive and agent.born < clock.step:  # A newborn may have taken the slot.
+                if turns == 0:
+                    return PAUSED
+                turns -= 1
                 if clock.longest >= room:
                     return GENOTYPES_FULL
                 if not _update(state, slot):
@@ -51,7 +56,11 @@ def advance(state: State, last_step: int) -> int:
 
 @inlined
 def _shuffle_queue(state: State) -> None:
-    """Start from the order of cells, so that a run doesn't depend on who has which slot."""
+    """Put the living in a random order for the next step.
+
+    The shuffle starts from the order of their cells. Their slots change when a world is saved and
+    loaded, and the run must not.
+    """
     clock, queue, grid = state.clock[0], state.queue, state.grid
     count = 0
     for row in range(len(grid)):
@@ -59,17 +68,17 @@ def _shuffle_queue(state: State) -> None:
             queue[count] = grid[row, column]
             count += grid[row, column] != NOBODY
     for index in range(1, count):
-        other = draw(clock, index + 1)
+        other = random_below(clock, index + 1)
         queue[index], queue[other] = queue[other], queue[index]
     clock.turn, clock.queued = 0, count
 
 
 @inlined
 def _update(state: State, slot: int) -> bool:
-    """One agent's turn. False, with nothing done, if its rules need more room."""
+    """Give one agent its turn. Returns False, with nothing done, if its rules need more room."""
     constants, clock = state.constants[0], state.clock[0]
     agent, nodes, rules = state.agents[slot], state.nodes[slot], state.rules[slot]
-    if not agent.decoded:  # put off until now, since many children never get a turn
+    if not agent.decoded:  # This isn't done at birth, since many children never get a turn.
         genotype = state.genotypes[slot]
         truncated = read_genotype(agent, nodes, genotype, rules, state.search, constants)
         if truncated == NO_ROOM:
@@ -78,31 +87,32 @@ def _update(state: State, slot: int) -> bool:
     sense(state, slot)
     if agent.developing:
         develop(agent, nodes, rules, clock.step - agent.born, constants)
-    think(state, slot)
-    _decide(agent, nodes, clock, constants)
+    update_neurons(state, slot)
+    _set_action_values(agent, nodes, clock, constants)
     _act(state, slot)
     clock.updates += 1
     return True
 
 
 @inlined
-def _decide(agent: Any, nodes: np.ndarray, clock: Any, constants: Any) -> None:
+def _set_action_values(agent: Record, nodes: np.ndarray, clock: Record, constants: Record) -> None:
     """An action's value is the capped sum of its output nodes, or noise if it has none."""
     values = agent.actions
     for action in range(NO_ACTION + 1):
         values[action] = 0
-    wired = 0
+    wired = 0  # a bit for each action that has an output node
     for index in range(agent.outputs):
         action = constants.action_of_tag[nodes[index].tag]
         values[action] = min(ONE, values[action] + nodes[index].output)
         wired |= 1 << action
     for action in range(NO_ACTION):
-        noise = draw(clock, constants.idle_noise)
+        noise = random_below(clock, constants.idle_noise)
         values[action] += noise * (~wired >> action & 1)
 
 
 @inlined
 def _act(state: State, slot: int) -> None:
+    """Reproduce, kill, turn and move, in that order."""
     constants, clock, agent = state.constants[0], state.clock[0], state.agents[slot]
     values = agent.actions
     reproduces = (values[REPRODUCE] > constants.action_threshold) & (constants.breeding != 0)
@@ -113,7 +123,7 @@ def _act(state: State, slot: int) -> None:
             if reproduces:
                 _reproduce(state, slot, state.grid[ahead])
             if kills and clock.population > constants.protected_population:
-                _remove(state, state.grid[ahead])  # by now this may be the child
+                _remove(state, state.grid[ahead])  # The child may just have taken the mate's place.
                 clock.kills += 1
     turn = constants.max_turn * values[CLOCKWISE] // ONE
     turn -= constants.max_turn * values[ANTICLOCKWISE] // ONE
@@ -123,6 +133,7 @@ def _act(state: State, slot: int) -> None:
 
 @inlined
 def _move(state: State, slot: int, distance: int) -> None:
+    """Go forward, unless that would end in a cell that another agent holds."""
     agent, grid = state.agents[slot], state.grid
     period = len(grid) * CELL
     x = shifted(agent.x, int(distance * FORWARD[agent.heading, 0] / CELL), period)
@@ -154,7 +165,7 @@ def _reproduce(state: State, slot: int, mate_slot: int) -> None:
     if replaces:
         _remove(state, mate_slot)
     child = state.agents[child_slot]
-    child.x, child.y, child.heading = x, y, draw(clock, 360)
+    child.x, child.y, child.heading = x, y, random_below(clock, 360)
     child.id, child.actor, child.mate, child.born = clock.next_id, agent.id, mate.id, clock.step
     child.alive = True
     for action in range(NO_ACTION):
@@ -164,18 +175,20 @@ def _reproduce(state: State, slot: int, mate_slot: int) -> None:
     clock.next_id += 1
     clock.births += 1
     if constants.newborn_updates:
-        _wake(state, child_slot)
+        _update_newborn(state, child_slot)
 
 
-@lean
-def _wake(state: State, slot: int) -> None:
+@compiled
+def _update_newborn(state: State, slot: int) -> None:
+    """Let a child sense and update its neurons at birth, as Channon's later program does."""
     sense(state, slot)
     for _ in range(state.constants[0].newborn_updates):
-        think(state, slot)
+        update_neurons(state, slot)
 
 
 @inlined
 def _remove(state: State, slot: int) -> None:
+    """Take an agent off the grid, and free its slot."""
     clock, agent = state.clock[0], state.agents[slot]
     agent.alive = False
     state.grid[agent.y // CELL, agent.x // CELL] = NOBODY
@@ -183,9 +196,9 @@ def _remove(state: State, slot: int) -> None:
     state.slots[clock.population] = slot
 
 
-@lean
+@compiled
 def regrow(state: State) -> int:
-    """Give each living agent the network that it has at its age, at rest. Returns as `advance`."""
+    """Grow each living agent's network to its age, at rest. Returns DONE or RULES_FULL."""
     constants, clock = state.constants[0], state.clock[0]
     for slot in range(len(state.agents)):
         agent, nodes, rules = state.agents[slot], state.nodes[slot], state.rules[slot]
@@ -204,8 +217,8 @@ def regrow(state: State) -> int:
     return DONE
 
 
-@lean
-def announce_all(state: State) -> None:
-    """Let the neighbours hear outputs that were set from outside."""
+@compiled
+def summarise_all_outputs(state: State) -> None:
+    """Call `summarise_outputs` for every agent, after a snapshot's outputs have been copied in."""
     for slot in range(len(state.agents)):
-        announce(state.agents[slot], state.nodes[slot])
+        summarise_outputs(state.agents[slot], state.nodes[slot])

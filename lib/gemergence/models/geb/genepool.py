@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from gemergence.models.geb.bits import check_bits, lean, words_for
+from gemergence.models.geb.bits import check_bits, words_for
+from gemergence.models.geb.compiling import compiled
 from gemergence.models.geb.decoding import NO_ROOM, decode
 from gemergence.models.geb.parameters import Parameters
 from gemergence.models.geb.state import RULE, constants_record, search_scratch
@@ -14,13 +15,42 @@ from gemergence.models.geb.state import RULE, constants_record, search_scratch
 
 @dataclass(frozen=True, eq=False)
 class GenePool:
-    """Genotypes as rows of int64 ``words``, first bit lowest, and their ``lengths`` in bits."""
+    """A sequence of genotypes, packed into machine words. Each item is a string of 0s and 1s.
+
+    Attributes
+    ----------
+    words : ndarray of int64
+        A row for each genotype, with its first bit lowest.
+    lengths : ndarray of int32
+        Each genotype's number of bits.
+
+    Examples
+    --------
+    >>> from gemergence.models import geb
+    >>> pool = geb.GenePool.from_text(["0", "111011001011100000"])
+    >>> len(pool), pool[1]
+    (2, '111011001011100000')
+    >>> owners, rules = pool.rules(geb.Parameters())
+    >>> owners.tolist(), rules["offset"].tolist()
+    ([1], [0])
+    """
 
     words: np.ndarray
     lengths: np.ndarray
 
     @classmethod
     def from_text(cls, genotypes: Iterable[str]) -> Self:
+        """Pack genotypes that are written out.
+
+        Parameters
+        ----------
+        genotypes : iterable of str
+            Strings of 0s and 1s.
+
+        Returns
+        -------
+        GenePool
+        """
         if isinstance(genotypes, str):
             raise TypeError("genotypes must be a list of strings, not one string")
         texts = [check_bits(genotype, "a genotype") for genotype in genotypes]
@@ -31,7 +61,17 @@ class GenePool:
 
     @classmethod
     def from_words(cls, words: np.ndarray, lengths: np.ndarray) -> Self:
-        """A copy of the standard width, cleared of whatever lay beyond each genotype's end."""
+        """Copy genotypes that are already packed, clearing whatever lies beyond the end of each.
+
+        Parameters
+        ----------
+        words, lengths : ndarray
+            As the attributes. The rows of ``words`` may have any width that holds the genotypes.
+
+        Returns
+        -------
+        GenePool
+        """
         clean = np.zeros((len(words), words_for(int(lengths.max(initial=0)))), np.int64)
         width = min(words.shape[1], clean.shape[1])
         used = (lengths[:, None] - 64 * np.arange(width)).clip(0, 64)
@@ -46,7 +86,21 @@ class GenePool:
         return f"{number:0{self.lengths[row]}b}"[::-1]
 
     def rules(self, parameters: Parameters) -> tuple[np.ndarray, np.ndarray]:
-        """The row that owns each kept rule, and the rules as records."""
+        """Decode every genotype at once.
+
+        Parameters
+        ----------
+        parameters : Parameters
+            The constants of the world that the genotypes come from.
+
+        Returns
+        -------
+        owners : ndarray of int
+            For each rule that development can reach, the index of the genotype that holds it.
+        rules : structured ndarray
+            Those rules, with fields named as in `Rule`. A character is a number: its bits, first
+            bit lowest, under a 1.
+        """
         constants, search = constants_record(parameters), search_scratch(self.words.shape[1])
         counts, first_rules = np.full(len(self), NO_ROOM), np.zeros(3, np.int32)
         rules = np.zeros((len(self), 8), RULE)
@@ -57,7 +111,7 @@ class GenePool:
         return kept.nonzero()[0], rules[kept]
 
 
-@lean
+@compiled
 def _decode_all(
     words: np.ndarray,
     lengths: np.ndarray,

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from gemergence.models.geb.bits import inlined
+from gemergence.models.geb.compiling import inlined
 from gemergence.models.geb.parameters import CELL
 
 _ANGLES = np.radians(np.arange(360))
-# [heading] -> (x, y), one cell long. Rounding first keeps sin 30° the same on every platform.
+# For each heading, the (x, y) of a vector one cell long. Rounding before truncating keeps values
+# such as sin 30° the same on every platform.
 FORWARD = np.round(CELL * np.c_[np.sin(_ANGLES), -np.cos(_ANGLES)], 9).astype(np.int32)
 
 

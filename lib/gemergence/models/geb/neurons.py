@@ -1,16 +1,20 @@
-"""Sensing the neighbours and updating the neurons (sections 3.1 and 3.2 of the paper)."""
+"""Sensing the neighbours and updating the neurons (sections 3.1 and 3.2 of the paper).
 
-from typing import Any
+`gemergence.reference.geb.neuron` is the plain definition, which the tests hold this equal to.
+"""
 
 import numpy as np
 
-from gemergence.models.geb.bits import TAG_BITS, draw, inlined, starts_with, trailing_zeros
+from gemergence.models.geb.bits import trailing_zeros
+from gemergence.models.geb.characters import TAG_BITS, starts_with
+from gemergence.models.geb.compiling import Record, inlined
 from gemergence.models.geb.geometry import FORWARD, shortest
 from gemergence.models.geb.parameters import CELL, ONE
+from gemergence.models.geb.randomness import random_below
 from gemergence.models.geb.state import State
 
-# For each tag, the set of tags that it starts with. `agent.sending` is a union of these, so
-# one bit tells an input node whether a neighbour is worth searching.
+# For each tag, a word with a bit for every tag that it starts with. `agent.tags_sent` is the union
+# of these over the agent's active outputs, so one bit says whether an input could hear anything.
 _PREFIXES = np.array(
     [
         sum(1 << (tag % (1 << bits) + (1 << bits)) for bits in range(tag.bit_length()))
@@ -22,13 +26,15 @@ _PREFIXES = np.array(
 
 @inlined
 def sense(state: State, slot: int) -> None:
-    """Set each input node's `sensed`."""
+    """Set each input node's `sensed` to the weighted sum of the outputs that it matches."""
     agent, nodes = state.agents[slot], state.nodes[slot]
     wanted = 0
     for index in range(agent.first_input, agent.nodes):
         wanted |= 1 << nodes[index].tag
-    left, right = _survey(state, agent, wanted)
-    known, answers = 0, state.answers  # inputs often share a character, so remember short ones
+    left, right = _find_senders(state, agent, wanted)
+    # Inputs often share a character, so the sum for a short character is worked out only once.
+    # `known` has a bit for each entry of `answers` that is filled. Long characters use entry 0.
+    known, answers = 0, state.answers
     for index in range(agent.first_input, agent.nodes):
         node = nodes[index]
         entry = node.character if node.character < len(answers) else 0
@@ -40,11 +46,11 @@ def sense(state: State, slot: int) -> None:
 
 
 @inlined
-def _survey(state: State, agent: Any, wanted: int) -> tuple[int, int]:
+def _find_senders(state: State, agent: Record, wanted: int) -> tuple[int, int]:
     """List in `state.heard` the neighbours on each side that send a wanted tag, and count them.
 
-    Which cells are taken, and on which side, is close to a coin toss. So these loops don't
-    branch: they always write an entry, and then decide whether to keep it.
+    A processor can't guess which cells are taken, and each wrong guess is slow. So these loops have
+    no ``if``: they always write an entry, and keep it by adding 1 to the count.
     """
     size, gain = state.constants[0].size, state.constants[0].sensing_gain
     x, y = np.int64(agent.x), np.int64(agent.y)
@@ -54,7 +60,7 @@ def _survey(state: State, agent: Any, wanted: int) -> tuple[int, int]:
     for index in range(len(cells) if wanted else 0):
         slot = state.grid.flat[cells[index]]
         state.nearby[np.uint64(count)] = slot
-        count += state.agents[slot].sending & wanted != 0
+        count += state.agents[slot].tags_sent & wanted != 0
     left = right = 0
     for index in range(count):
         other = state.agents[state.nearby[index]]
@@ -68,13 +74,13 @@ def _survey(state: State, agent: Any, wanted: int) -> tuple[int, int]:
 
 
 @inlined
-def _listen(state: State, heard: np.ndarray, node: Any) -> int:
-    """The weighted sum of the outputs that match an input node, up to saturation."""
+def _listen(state: State, heard: np.ndarray, node: Record) -> int:
+    """The weighted sum of the outputs that match an input node, stopping once more can't matter."""
     saturation = state.constants[0].saturation
     total = 0
     for index in range(len(heard)):
         slot, weight = heard[index].slot, heard[index].weight
-        if state.agents[slot].sending >> node.tag & 1:
+        if state.agents[slot].tags_sent >> node.tag & 1:
             active = state.agents[slot].active
             while active:
                 source = state.nodes[slot][np.uint64(trailing_zeros(active))]
@@ -87,7 +93,7 @@ def _listen(state: State, heard: np.ndarray, node: Any) -> int:
 
 
 @inlined
-def think(state: State, slot: int) -> None:
+def update_neurons(state: State, slot: int) -> None:
     """Update all of an agent's neurons at once."""
     constants, clock = state.constants[0], state.clock[0]
     agent, nodes = state.agents[slot], state.nodes[slot]
@@ -102,16 +108,19 @@ def think(state: State, slot: int) -> None:
             excitation += state.sums[group, sources & 15]
             sources >>= 4
         vetoes |= (excitation >= veto_threshold) << index
-        toss = draw(clock, 2 * noise)
+        toss = random_below(clock, 2 * noise)  # The lowest bit is the noise's sign.
         noisy = excitation + (toss >> 1) * (1 - 2 * (toss & 1))
         node.output = min(ONE, max(0, noisy) * slope // ONE) * (node.inhibitory & were_on == 0)
     agent.vetoes = vetoes
-    announce(agent, nodes)
+    summarise_outputs(agent, nodes)
 
 
 @inlined
 def _tabulate_sums(nodes: np.ndarray, count: int, sums: np.ndarray) -> int:
-    """For each group of four nodes, sum the outputs of all 16 subsets. Returns the groups."""
+    """For each group of four nodes, sum the outputs of all 16 subsets. Returns how many groups.
+
+    A node's excitation then takes one look-up for each group, however many links it has.
+    """
     groups = (count + 3) // 4
     for group in range(groups):
         for member in range(4):
@@ -122,11 +131,11 @@ def _tabulate_sums(nodes: np.ndarray, count: int, sums: np.ndarray) -> int:
 
 
 @inlined
-def announce(agent: Any, nodes: np.ndarray) -> None:
-    """Bring `agent.sending` and `agent.active` up to date with the output nodes."""
-    sending = active = 0
+def summarise_outputs(agent: Record, nodes: np.ndarray) -> None:
+    """Bring `agent.tags_sent` and `agent.active` up to date with the output nodes."""
+    tags_sent = active = 0
     for index in range(agent.outputs):
-        is_active = -nodes[index].output >> 63  # all ones, or all zeros
-        sending |= _PREFIXES[nodes[index].tag] & is_active
+        is_active = -nodes[index].output >> 63  # all 1s if the output is above zero, else 0
+        tags_sent |= _PREFIXES[nodes[index].tag] & is_active
         active |= 1 << index & is_active
-    agent.sending, agent.active = sending, active
+    agent.tags_sent, agent.active = tags_sent, active

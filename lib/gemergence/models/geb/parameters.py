@@ -3,59 +3,119 @@
 Values that the paper omits are those of Channon's later program, Geb v08b3.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import permutations
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gemergence.arguments import one_of, whole_number
-from gemergence.models.geb.bits import LONGEST_CHARACTER, TAG_BITS, check_bits
+from gemergence.models.geb.bits import check_bits
+from gemergence.models.geb.characters import LONGEST_CHARACTER, TAG_BITS
 
 ONE = 1024  # a signal of 1.0
 CELL = 64  # the side of a cell, in units of position
 ACTIONS = ("reproduce", "kill", "anticlockwise", "clockwise", "move")
 REPRODUCE, KILL, ANTICLOCKWISE, CLOCKWISE, MOVE = range(len(ACTIONS))
 
+# The value of any one field of `Parameters`
+Constant: TypeAlias = int | bool | str | Sequence[str] | None
+
 
 def _between(default: int | None, low: int, high: int) -> Any:
+    """A field that takes whole numbers from ``low`` to ``high``."""
     return field(default=default, metadata={"limits": (low, high)})
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """Every constant of the model. Signals count 1024 as 1.0; lengths count 64 to a cell."""
+    """Every constant of the model. Signals count 1024 as 1.0, and lengths count 64 to a cell.
+
+    Parameters
+    ----------
+    size : int
+        The number of cells along each side of the torus.
+    founders : int or None
+        The number of first agents. None fills every cell.
+    founder_genotype : str
+        The genotype of every first agent.
+    radius : int
+        How many cells away a neighbour is sensed: 2 gives a neighbourhood of 5 × 5.
+    sensing_gain : int
+        A neighbour's output counts ``(sensing_gain // distance) / 64`` times. 0 blinds everyone.
+    noise : int
+        A neuron's noise is smaller than this, and of either sign.
+    slope : int
+        A neuron's output for each 1024 of excitation.
+    veto_threshold : int
+        The excitation at which a node silences those that it inhibits.
+    newborn_updates : int
+        How often a child updates its neurons at birth, after sensing once.
+    action_characters : tuple of str
+        How the characters of the outputs that drive each of `ACTIONS` start.
+    action_threshold : int
+        Reproducing and killing need a value above this.
+    idle_noise : int
+        An action with no output node gets a random value below this.
+    max_turn, max_speed : int
+        The degrees turned and the units moved in one step, at full output.
+    protected_population : int
+        Kills fail when the population is this small, or smaller.
+    lethal, breeding : bool
+        Whether attempts to kill, and to reproduce, take effect.
+    crossover : bool
+        Whether a child is a cross of its parents. Otherwise it copies the one that acted.
+    cut_offset : int
+        How many bits the second parent's cut lies from the first parent's.
+    mutations : int
+        The number of bits flipped in each child.
+    axiom : tuple of str
+        The characters of the output, hidden and input node with which every network starts.
+    max_nodes, development_steps : int
+        A network stops growing at this many nodes, or after this many steps.
+    overlap_filter : bool
+        Whether to pass over a rule that shares bits with one already kept.
+
+    Examples
+    --------
+    >>> from gemergence.models import geb
+    >>> geb.Parameters().radius, geb.READINGS["channon"].radius
+    (2, 3)
+    >>> geb.World(size=10).parameters == geb.Parameters(size=10)
+    True
+    """
 
     # The world
-    size: int = _between(20, 3, 1000)  # cells along each side of the torus
-    founders: int | None = _between(None, 0, 1000**2)  # first agents; None fills every cell
+    size: int = _between(20, 3, 1000)
+    founders: int | None = _between(None, 0, 1000**2)
     founder_genotype: str = "0"
     # Sensing
-    radius: int = _between(2, 0, 50)  # cells each way: 2 is a 5 × 5 neighbourhood
-    sensing_gain: int = _between(16384, 0, 2**20)  # a neighbour's weight is this over its distance
+    radius: int = _between(2, 0, 50)
+    sensing_gain: int = _between(16384, 0, 2**20)
     # Neurons
-    noise: int = _between(600, 1, 16 * ONE)  # a neuron's noise is smaller than this
-    slope: int = _between(512, 1, 16 * ONE)  # output per 1024 of excitation
+    noise: int = _between(600, 1, 16 * ONE)
+    slope: int = _between(512, 1, 16 * ONE)
     veto_threshold: int = _between(500, 0, 64 * ONE)
-    newborn_updates: int = _between(0, 0, 100)  # neuron updates at birth, after sensing once
+    newborn_updates: int = _between(0, 0, 100)
     # Actions
-    action_characters: tuple[str, ...] = ("01", "100", "101", "110", "111")  # as in ACTIONS
-    action_threshold: int = _between(500, 0, ONE)  # reproducing and killing need more than this
-    idle_noise: int = _between(500, 1, ONE + 1)  # an action with no node gets less than this
-    max_turn: int = _between(60, 0, 360)  # degrees a step
-    max_speed: int = _between(64, 0, 3 * CELL)  # units a step
-    protected_population: int = _between(0, 0, 1000**2)  # kills fail at or below this
-    lethal: bool = True  # whether a kill takes effect
-    breeding: bool = True  # whether an attempt to reproduce takes effect
+    action_characters: tuple[str, ...] = ("01", "100", "101", "110", "111")
+    action_threshold: int = _between(500, 0, ONE)
+    idle_noise: int = _between(500, 1, ONE + 1)
+    max_turn: int = _between(60, 0, 360)
+    max_speed: int = _between(64, 0, 3 * CELL)
+    protected_population: int = _between(0, 0, 1000**2)
+    lethal: bool = True
+    breeding: bool = True
     # Inheritance
-    crossover: bool = True  # otherwise the child copies the agent that acted
-    cut_offset: int = _between(1, 0, 64)  # how far the second parent's cut lies from the first's
-    mutations: int = _between(1, 0, 1000)  # bit flips in each child
+    crossover: bool = True
+    cut_offset: int = _between(1, 0, 64)
+    mutations: int = _between(1, 0, 1000)
     # Development
-    axiom: tuple[str, ...] = ("01", "000", "001")  # the first output, hidden and input node
+    axiom: tuple[str, ...] = ("01", "000", "001")
     max_nodes: int = _between(20, 3, 64)
     development_steps: int = _between(99, 0, 10**6)
-    overlap_filter: bool = True  # pass over a rule that shares bits with one already kept
+    overlap_filter: bool = True
 
     def __post_init__(self) -> None:
         for entry in fields(self):
@@ -76,13 +136,13 @@ class Parameters:
             raise ValueError("none of action_characters may be the start of another")
 
 
-def choose(reading: str, changes: dict[str, Any]) -> Parameters:
+def parameters_for(reading: str, changes: Mapping[str, Constant]) -> Parameters:
     """A reading's constants with the caller's changes."""
     one_of("reading", reading, READINGS)
     names = [entry.name for entry in fields(Parameters)]
     if unknown := sorted(set(changes) - set(names)):
         raise TypeError(f"Geb has no constant {unknown[0]!r}; it has {', '.join(names)}")
-    return replace(READINGS[reading], **changes)
+    return replace(READINGS[reading], **changes)  # type: ignore[arg-type]
 
 
 def _characters(values: Any, name: str, count: int) -> tuple[str, ...]:

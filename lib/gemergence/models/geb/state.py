@@ -1,16 +1,17 @@
-"""The preallocated arrays that the kernels work on."""
+"""The arrays that hold a world. They are made here, so that the kernels allocate nothing."""
 
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from gemergence.models.geb.bits import (
+from gemergence.models.geb.bits import words_for
+from gemergence.models.geb.characters import (
     LONGEST_CHARACTER,
     TAG_BITS,
     character_text,
     to_character,
-    words_for,
 )
 from gemergence.models.geb.parameters import ACTIONS, ONE, Parameters
 
@@ -20,60 +21,62 @@ NO_PARENT = -1
 NO_ACTION = len(ACTIONS)
 
 
-def _record(**fields: Any) -> np.dtype:
+def _record(**fields: DTypeLike) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
 AGENT = _record(
-    sending=np.int64,  # the tags of all prefixes of its active output nodes
+    tags_sent=np.int64,  # a bit for each tag that one of its active outputs starts with
     active=np.int64,  # a bit for each output node that is above zero
     x=np.int32,
     y=np.int32,
     heading=np.int16,
-    nodes=np.uint8,  # nodes are in order: outputs, hidden, inputs
-    outputs=np.uint8,
-    first_input=np.uint8,
+    nodes=np.uint8,  # how many it has; they are in the order outputs, hidden, inputs
+    outputs=np.uint8,  # how many of them are outputs
+    first_input=np.uint8,  # the index of its first input node
     alive=np.bool_,
     developing=np.bool_,
-    decoded=np.bool_,
+    decoded=np.bool_,  # whether its rules have been read from its genotype
     vetoes=np.int64,  # a bit for each node whose veto is on
     born=np.int64,
-    actions=(np.int16, len(ACTIONS) + 1),  # values in its last update; the extra is for NO_ACTION
+    actions=(np.int16, len(ACTIONS) + 1),  # each action's last value, then NO_ACTION's
     length=np.int32,  # of its genotype
     id=np.int64,
-    actor=np.int64,  # its parents' ids
-    mate=np.int64,
+    actor=np.int64,  # the id of the parent that acted
+    mate=np.int64,  # the id of the parent that stood in front
 )
 NODE = _record(
     character=np.int64,
-    excitatory=np.int64,  # a bit for each source
-    inhibitory=np.int64,
+    excitatory=np.int64,  # a bit for each node that excites it
+    inhibitory=np.int64,  # a bit for each node that inhibits it
     sensed=np.int32,
-    rule=np.int32,  # the one that its character takes
+    rule=np.int32,  # the index of the rule that will rewrite it
     output=np.int32,
     tag=np.uint8,  # of what an output node sends, or an input node listens for
 )
+# A neighbour that an agent can hear, and how loudly
 HEARD = _record(slot=np.uint32, weight=np.int32)
 RULE = _record(
     predecessor=np.int64,
     replacement=np.int64,
     new=np.int64,
-    chooser=np.int64,  # the last character to choose it
+    chooser=np.int64,  # the last character for which this was the best rule
     offset=np.int32,  # of its opening 11
     end=np.int32,
-    replacement_rule=np.int32,
+    replacement_rule=np.int32,  # the index of the rule that will rewrite each successor
     new_rule=np.int32,
     links=np.uint8,  # b1 is the lowest bit
-    visited=np.bool_,
+    visited=np.bool_,  # whether its successors' rules have been looked for
 )
 COUNTERS = ("step", "births", "kills", "updates", "truncated", "next_id")
+# The world's step and running totals, and the state of its random numbers
 CLOCK = _record(
     random=np.uint64,
     **dict.fromkeys(COUNTERS, np.int64),
     population=np.int64,
     longest=np.int64,  # no genotype is longer
-    turn=np.int64,  # progress through the step's queue
-    queued=np.int64,
+    turn=np.int64,  # how many in this step's queue have had their turn
+    queued=np.int64,  # how many are in the queue
 )
 _NUMBERS = [name for name, value in asdict(Parameters()).items() if isinstance(value, int)]
 CONSTANTS = _record(
@@ -94,10 +97,10 @@ class State(NamedTuple):
     genotypes: np.ndarray
     rules: np.ndarray
     grid: np.ndarray  # [row, column] -> slot
-    slots: np.ndarray  # a stack of free slots, from index `population` up
+    slots: np.ndarray  # From index `population` up, this is a stack of the free slots.
     queue: np.ndarray  # the order of turns in this step
     neighbourhoods: np.ndarray  # [row, column] -> the cells in range, nearest first
-    # Scratch, for decoding, sensing and the neurons
+    # Working space for decoding, sensing and the neurons. Nothing in it outlasts a turn.
     search: np.ndarray
     nearby: np.ndarray
     heard: np.ndarray
@@ -106,6 +109,7 @@ class State(NamedTuple):
 
 
 def constants_record(parameters: Parameters) -> np.ndarray:
+    """The parameters in the form that the kernels read."""
     record = np.zeros(1, CONSTANTS)
     for name in _NUMBERS:
         record[name] = getattr(parameters, name)
@@ -124,14 +128,15 @@ def _action(character: str, prefixes: tuple[str, ...]) -> int:
 
 
 def search_scratch(words: int) -> np.ndarray:
-    # LLVM falls back on scalar code when two rows lie under 32 words apart.
+    """The decoder's working space, for genotypes stored in this many words."""
+    # The compiler uses vector instructions only if the rows lie at least 32 words apart.
     return np.zeros((LONGEST_CHARACTER + 1, max(words, 32)), np.int64)
 
 
 def empty_state(parameters: Parameters, longest: int) -> State:
     """A world with nobody in it, and room for genotypes of ``longest`` bits."""
     cells = parameters.size**2
-    slots = cells + 2  # NOBODY, and a child that is about to replace its parent
+    slots = cells + 2  # The extra two are NOBODY's, and a child's before it replaces its parent.
     words = words_for(longest)
     neighbourhoods = _neighbourhoods(parameters.radius, parameters.size)
     return State(
@@ -161,9 +166,11 @@ def doubled(table: np.ndarray) -> np.ndarray:
 
 
 def _neighbourhoods(radius: int, size: int) -> np.ndarray:
+    """For each (row, column), the flat indices of the other cells in range, nearest first."""
     span = range(-radius, radius + 1)
     offsets = sorted(((x, y) for x in span for y in span), key=lambda at: np.hypot(*at))
-    distinct = list(dict.fromkeys((x % size, y % size) for x, y in offsets))  # small worlds wrap
+    # In a small world, two offsets can lead round the torus to the same cell.
+    distinct = list(dict.fromkeys((x % size, y % size) for x, y in offsets))
     across, down = np.array(distinct[1:], np.uint32).reshape(-1, 2).T
     line = np.arange(size, dtype=np.uint32)[:, None]
     return np.ascontiguousarray((line[:, None] + down) % size * size + (line + across) % size)

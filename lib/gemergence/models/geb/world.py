@@ -1,47 +1,80 @@
 """A Geb world: run it, watch it, look inside it, and save it."""
 
+import copy
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from gemergence.arguments import whole_number
-from gemergence.models.geb import census, engine, population
-from gemergence.models.geb.anatomy import Agent, Network, kept_rules
+from gemergence.docstrings import filled_from
+from gemergence.models.geb import census, snapshots
+from gemergence.models.geb.anatomy import SHARED, Agent, kept_rules, read_network
 from gemergence.models.geb.checkpoint import Saved, pack, unpack
+from gemergence.models.geb.founding import new_world
 from gemergence.models.geb.genepool import GenePool
-from gemergence.models.geb.parameters import ACTIONS, CELL, Parameters, choose
+from gemergence.models.geb.parameters import ACTIONS, Constant, Parameters, parameters_for
+from gemergence.models.geb.running import Runner, next_multiple
 from gemergence.models.geb.state import NO_PARENT
 from gemergence.runtime.files import replacing
-
-CENSUS_EVERY = 100
+from gemergence.runtime.progress import progress as progress_bar
 
 
 class ExtinctionWarning(UserWarning):
-    """A run ended early, because fewer than two agents were left."""
+    """A run ended early, because fewer than two agents were left.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from gemergence.models import geb
+    >>> doomed = geb.World(size=5, idle_noise=1000, noise=1)
+    >>> with warnings.catch_warnings(action="ignore", category=geb.ExtinctionWarning):
+    ...     rows = doomed.run(10_000)
+    >>> doomed.extinct
+    True
+    """
 
 
+@filled_from(SHARED)
 class World:
     """Channon and Damper's world of agents that evolve by natural selection alone.
 
-    ``reading`` is "paper" or "channon", and ``constants`` change any field of `Parameters`.
-    A seed and the constants fix the whole run, however it is cut into calls or saved files.
+    A seed and the constants fix the whole run, however it is cut into calls or saved files, and
+    even if Ctrl-C interrupts it. `copy.copy` gives a second world that shares nothing with this.
+
+    Parameters
+    ----------
+    seed : int
+        Fixes every random choice.
+    $reading
+
+    $paper
+
+    Examples
+    --------
+    >>> from gemergence.models import geb
+    >>> world = geb.World(seed=0, size=10)
+    >>> world
+    <Geb world, 10 × 10, step 0, 100 alive>
+    >>> statistics = world.run(500)
+    >>> world.step
+    500
     """
 
-    def __init__(self, seed: int = 0, reading: str = "paper", **constants: Any) -> None:
-        parameters = choose(reading, constants)
+    def __init__(self, seed: int = 0, reading: str = "paper", **constants: Constant) -> None:
+        parameters = parameters_for(reading, constants)
         count = parameters.size**2 if parameters.founders is None else parameters.founders
         one = GenePool.from_text([parameters.founder_genotype])
         genes = GenePool(one.words.repeat(count, axis=0), one.lengths.repeat(count))
-        self._take_up(_founded(genes, None, None, parameters, seed))
+        self._restore(new_world(genes, None, None, parameters, seed))
 
     @classmethod
+    @filled_from(SHARED)
     def arena(
         cls,
         genotypes: Iterable[str],
@@ -49,39 +82,82 @@ class World:
         headings: ArrayLike | None = None,
         seed: int = 0,
         reading: str = "paper",
-        **constants: Any,
+        **constants: Constant,
     ) -> Self:
         """Newborns of chosen genotypes, with ids 0, 1, …, in a world where nothing evolves.
 
-        ``positions`` are (x, y) in cells and ``headings`` in degrees clockwise from up; both are
-        random by default. Agents try to breed and kill, but to no effect. ``lethal=True`` lets them
-        kill, and ``breeding=True`` gives them children that are exact copies of the one who acted.
+        Agents try to breed and kill, but to no effect. ``lethal=True`` lets them kill, and
+        ``breeding=True`` gives them children that are exact copies of the one who acted.
+
+        Parameters
+        ----------
+        genotypes : iterable of str
+            A string of 0s and 1s for each agent.
+        positions : array_like, optional
+            Each agent's (x, y), in cells. By default they stand at the centres of random cells.
+        headings : array_like, optional
+            Degrees clockwise from up. By default they are random.
+        seed : int
+            Fixes every random choice.
+        $reading
+
+        Returns
+        -------
+        World
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> arena = geb.World.arena(["0", "0"], [(5.5, 5.5), (6.5, 5.5)], headings=[90, 270])
+        >>> arena.agent(1).position
+        (6.5, 5.5)
         """
         fixed = {"breeding": False, "lethal": False, "crossover": False, "mutations": 0}
-        parameters = choose(reading, fixed | constants)
+        parameters = parameters_for(reading, fixed | constants)
         genes = GenePool.from_text(genotypes)
-        return cls._from_saved(_founded(genes, positions, headings, parameters, seed))
+        return cls._from_saved(new_world(genes, positions, headings, parameters, seed))
 
     @classmethod
-    def load(cls, path: str | os.PathLike) -> Self:
-        """Open a checkpoint. A damaged one raises `CheckpointError`."""
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a checkpoint. `save` has an example.
+
+        Parameters
+        ----------
+        path : str or path
+            A file written by `save` or `run`. A damaged one raises `CheckpointError`.
+
+        Returns
+        -------
+        World
+        """
         return cls._from_saved(unpack(Path(path).read_bytes(), str(path)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        """The inverse of `to_bytes`."""
+        """Open a checkpoint that is held in memory. `to_bytes` has an example.
+
+        Parameters
+        ----------
+        data : bytes
+            What `to_bytes` returned.
+
+        Returns
+        -------
+        World
+        """
         return cls._from_saved(unpack(data, "This data"))
 
     @classmethod
     def _from_saved(cls, saved: Saved) -> Self:
         world = cls.__new__(cls)
-        world._take_up(saved)
+        world._restore(saved)
         return world
 
-    def _take_up(self, saved: Saved) -> None:
-        self._seed, self._parameters = saved.seed, saved.parameters
-        self._state = population.restore(saved.snapshot, saved.parameters)
-        self._history = bytearray(saved.history.tobytes())  # census rows, packed
+    def _restore(self, saved: Saved) -> None:
+        self._seed, self._parameters, self._runner = saved.seed, saved.parameters, Runner(saved)
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
 
     def __repr__(self) -> str:
         size, fate = self.parameters.size, ", extinct" * self.extinct
@@ -89,6 +165,7 @@ class World:
 
     @property
     def seed(self) -> int:
+        """The seed that the world started from."""
         return self._seed
 
     @property
@@ -99,63 +176,107 @@ class World:
     @property
     def step(self) -> int:
         """The number of steps run so far."""
-        return int(self._state.clock["step"][0])
+        return self._runner.step
 
     @property
     def population(self) -> int:
-        return int(self._state.clock["population"][0])
+        """The number of living agents."""
+        return int(self._runner.whole_state().clock["population"][0])
 
     @property
     def extinct(self) -> bool:
-        """Whether too few are left to breed. Running does nothing more."""
-        return census.is_extinct(self._state)
+        """Whether too few are left to breed. Running then does nothing more."""
+        return census.is_extinct(self._runner.whole_state())
 
     @property
     def history(self) -> pd.DataFrame:
         """Every row of statistics since step 0, including those from before a checkpoint."""
-        return pd.DataFrame(self._rows_from(0))
+        return pd.DataFrame(self._runner.rows())
 
     def run(
         self,
         steps: int,
-        checkpoint: str | os.PathLike | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
         checkpoint_every: int = 10_000,
         progress: bool = True,
     ) -> pd.DataFrame:
-        """Run ``steps`` more steps, and return a row of statistics for each 100th.
+        """Run the world on. Extinction ends the run with a last row and an `ExtinctionWarning`.
 
-        With a ``checkpoint`` path, the world saves itself there at the start, at the end and every
-        ``checkpoint_every`` steps; `load` carries on from it. Extinction ends the run with a last
-        row and an `ExtinctionWarning`. A progress bar appears after a few seconds.
+        Parameters
+        ----------
+        steps : int
+            How many more steps to run.
+        checkpoint : str or path, optional
+            Where the world saves itself at the start, at the end and in between, for `load`.
+        checkpoint_every : int
+            The steps between those saves.
+        progress : bool
+            Whether a long run shows a progress bar.
+
+        Returns
+        -------
+        DataFrame
+            A row of statistics for every 100th step: the population, the numbers that try to
+            reproduce and to kill, running totals, mean sizes, and the adults by behaviour.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> world = geb.World(seed=0, size=10)
+        >>> world.run(250)["step"].tolist(), world.run(150)["step"].tolist()
+        ([100, 200], [300, 400])
         """
         last = self.step + whole_number("steps", steps, 0)
         checkpoint_every = whole_number("checkpoint_every", checkpoint_every, 1)
         if checkpoint is not None:
-            self._claim(Path(checkpoint))
-        start = len(self._history)
-        bar = tqdm(desc="Geb", total=steps, unit="step", delay=3, leave=False, disable=not progress)
-        with bar:
+            self._start_checkpoint(Path(checkpoint))
+        first_step, first_row = self.step, self._runner.row_count()
+        with progress_bar("Geb's steps", steps) as bar:
+
+            def show_progress() -> None:
+                if progress:
+                    bar.update(self.step - first_step - bar.n)
+
             while self.step < last and not self.extinct:
-                before, due = self.step, _next_multiple(self.step, checkpoint_every)
-                self._advance(min(last, due, _next_multiple(before, CENSUS_EVERY)))
-                bar.update(self.step - before)
+                due = next_multiple(self.step, checkpoint_every)
+                self._runner.advance(min(last, due), show_progress)
+                show_progress()
                 if checkpoint is not None and (self.step in (due, last) or self.extinct):
                     self.save(checkpoint)
         self._report_extinction()
-        return pd.DataFrame(self._rows_from(start))
+        return pd.DataFrame(self._runner.rows(first_row))
 
     def record(self, steps: int, ids: Iterable[int] | None = None) -> pd.DataFrame:
-        """Run ``steps`` more steps, and return a row for each agent alive after each of them.
+        """Run the world on, and note what each agent does at every step.
 
-        The columns are step, id, age, x and y (in cells), heading, the five action values and
-        behaviour. ``ids`` keeps only those agents.
+        Parameters
+        ----------
+        steps : int
+            How many more steps to run.
+        ids : iterable of int, optional
+            The agents to follow. By default, all are followed.
+
+        Returns
+        -------
+        DataFrame
+            A row for each agent alive after each step. The columns are step, id, age, x and y
+            (in cells), heading, the five action values and behaviour.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> tape = geb.World.arena(["0"] * 5).record(2, ids=[1, 3])
+        >>> tape[["step", "id"]].to_numpy().tolist()
+        [[1, 1], [1, 3], [2, 1], [2, 3]]
         """
-        last = self.step + whole_number("steps", steps, 0)
+        steps = whole_number("steps", steps, 0)
         wanted = None if ids is None else [whole_number("an id", one, 0) for one in ids]
         seen, times = [np.empty(0, census.SIGHTING)], [0]
-        while self.step < last and not self.extinct:
-            self._advance(self.step + 1)
-            agents = self._state.agents.take(population.living(self._state))
+        for _ in progress_bar("Geb's steps", steps, range(steps)):
+            if self.extinct:
+                break
+            self._runner.advance(self.step + 1)
+            agents = self._living()
             if wanted is not None:
                 agents = agents[np.isin(agents["id"], wanted)]
             seen.append(census.sightings(agents))
@@ -167,26 +288,68 @@ class World:
         return table
 
     def agents(self) -> pd.DataFrame:
-        """The living, indexed by id, with `record`'s columns, nodes and genotype length."""
-        agents = self._state.agents[population.living(self._state)]
+        """A table of the living, oldest first.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by id, with the columns of `record`, and nodes and genotype_length.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> geb.World.arena(["0", "0110"]).agents()["genotype_length"].to_dict()
+        {0: 1, 1: 4}
+        """
+        agents = self._living()
         table = census.sighting_table(agents, self.step, self.parameters.action_threshold)
         sizes = {"nodes": agents["nodes"].astype(int), "genotype_length": agents["length"]}
         return table.assign(**sizes).set_index("id")
 
     def gene_pool(self) -> GenePool:
-        """The genotypes of the living, in the order of `agents`. An item is a string of bits."""
-        return population.gene_pool(self._state, population.living(self._state))
+        """The genotypes of the living.
+
+        Returns
+        -------
+        GenePool
+            In the order of `agents`.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> list(geb.World.arena(["0", "0110"]).gene_pool())
+        ['0', '0110']
+        """
+        state = self._runner.whole_state()
+        return snapshots.gene_pool(state, snapshots.living(state))
 
     def agent(self, id: int) -> Agent:
-        """A living agent's genotype, rules, network, parents and behaviour."""
-        state = self._state
+        """Look inside one living agent.
+
+        Parameters
+        ----------
+        id : int
+            One of the ids that index `agents`.
+
+        Returns
+        -------
+        Agent
+            Its genotype, rules, network, parents and behaviour.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> print(*geb.World.arena(["111011001011100"]).agent(0).rules)
+        any -> 1, 0; 011100
+        """
+        state = self._runner.whole_state()
         slots = np.flatnonzero(state.agents["alive"] & (state.agents["id"] == id))
         if not len(slots):
             raise KeyError(f"no living agent has the id {id!r}; agents() lists those that do")
         record, nodes = state.agents[slots[0]], state.nodes[slots[0]]
         threshold = self.parameters.action_threshold
         row = census.sighting_table(state.agents[slots], self.step, threshold).iloc[0]
-        genotype = population.gene_pool(state, slots)[0]
+        genotype = snapshots.gene_pool(state, slots)[0]
         return Agent(
             id=int(id),
             parents=tuple(int(record[n]) for n in ("actor", "mate") if record[n] != NO_PARENT),
@@ -197,43 +360,61 @@ class World:
             behaviour=row["behaviour"],
             genotype=genotype,
             rules=kept_rules(genotype, self.parameters),
-            network=Network.from_records(record, nodes),
+            network=read_network(record, nodes),
             outputs=nodes["output"][: record["nodes"]].copy(),
         )
 
-    def save(self, path: str | os.PathLike) -> None:
-        """Write a checkpoint. A failure leaves any earlier file at ``path`` whole."""
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint, from which `load` carries on exactly.
+
+        Parameters
+        ----------
+        path : str or path
+            Where to write. A failure leaves any earlier file there whole.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> from gemergence.models import geb
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     geb.World(size=10).save(f"{folder}/run.npz")
+        ...     geb.World.load(f"{folder}/run.npz")
+        <Geb world, 10 × 10, step 0, 100 alive>
+        """
         with replacing(Path(path)) as temporary, temporary.open("wb") as file:
             file.write(self.to_bytes())
             file.flush()
-            os.fsync(file.fileno())  # so that a power cut can't leave the new name on no data
+            os.fsync(file.fileno())  # Without this, a power cut could leave an empty file.
 
     def to_bytes(self) -> bytes:
-        """What `save` writes."""
-        self._advance(self.step)
-        snapshot = population.capture(self._state)
-        return pack(Saved(self.seed, self.parameters, snapshot, self._rows_from(0)))
+        """A checkpoint in memory.
 
-    def _advance(self, last_step: int) -> None:
-        """Run to a step no later than the next census, first finishing any interrupted work."""
-        for step in (self.step, last_step):
-            while (status := engine.advance(self._state, step)) != engine.DONE:
-                self._state = population.enlarged(self._state, status)
-            due = self.step and (self.step % CENSUS_EVERY == 0 or self.extinct)
-            if due and self.step not in self._rows_from(-census.ROW.itemsize)["step"]:
-                self._history += np.array(census.count(self._state), census.ROW).tobytes()
+        Returns
+        -------
+        bytes
+            What `save` writes.
 
-    def _rows_from(self, byte: int) -> np.ndarray:
-        return np.frombuffer(self._history[byte:], census.ROW)
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> geb.World.from_bytes(geb.World(size=10).to_bytes())
+        <Geb world, 10 × 10, step 0, 100 alive>
+        """
+        snapshot = snapshots.capture(self._runner.whole_state())
+        return pack(Saved(self.seed, self.parameters, snapshot, self._runner.rows()))
 
-    def _claim(self, path: Path) -> None:
+    def _living(self) -> np.ndarray:
+        state = self._runner.whole_state()
+        return state.agents.take(snapshots.living(state))
+
+    def _start_checkpoint(self, path: Path) -> None:
         """Save at once, so that a bad path fails early, but never over another run's work."""
         if path.exists():
             other = unpack(path.read_bytes(), str(path))
             step = other.snapshot.clock["step"]
             same_run = (other.seed, other.parameters) == (self.seed, self.parameters)
-            is_past = step <= self.step and self._history.startswith(other.history.tobytes())
-            if not (same_run and is_past):
+            same_past = self._runner.rows().tobytes().startswith(other.history.tobytes())
+            if not (same_run and same_past and step <= self.step):
                 raise FileExistsError(
                     f"{path} holds a run at step {step:,} that would be lost. "
                     "Carry on from it with World.load(path), or give another path."
@@ -244,37 +425,3 @@ class World:
         if self.extinct:
             message = f"Geb's population died out at step {self.step:,}"
             warnings.warn(message, ExtinctionWarning, stacklevel=3)
-
-
-def _next_multiple(step: int, period: int) -> int:
-    return step + period - step % period
-
-
-def _founded(
-    genes: GenePool,
-    positions: ArrayLike | None,
-    headings: ArrayLike | None,
-    parameters: Parameters,
-    seed: int,
-) -> Saved:
-    seed, size, count = whole_number("seed", seed, 0), parameters.size, len(genes)
-    if count > size**2:
-        raise ValueError(f"{count} agents don't fit in {size**2} cells")
-    random = np.random.default_rng([seed, 1])
-    if positions is None:
-        positions = np.c_[np.divmod(random.permutation(size**2)[:count], size)] + 0.5
-    if headings is None:
-        headings = random.integers(360, size=count)
-    units = np.floor(_finite(positions, (count, 2), "positions") * CELL) % (size * CELL)
-    if len(np.unique(units // CELL, axis=0)) < count:
-        raise ValueError("two of the positions are in one cell, which holds only one agent")
-    degrees = np.round(_finite(headings, (count,), "headings")) % 360
-    snapshot = population.founders(genes, units, degrees, parameters, seed)
-    return Saved(seed, parameters, snapshot, np.empty(0, census.ROW))
-
-
-def _finite(values: ArrayLike, shape: Sequence[int], name: str) -> np.ndarray:
-    array = np.asarray(values, float)
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError(f"{name} must be finite numbers of shape {shape}, a row for each genotype")
-    return array

@@ -1,13 +1,13 @@
-"""Putting agents into a world's arrays, and taking them out."""
+"""Snapshots of a world: made for its founders, taken from its arrays, and put back into them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from gemergence.models.geb import engine
-from gemergence.models.geb.bits import first_random_state
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import CELL, Parameters
+from gemergence.models.geb.randomness import first_random_state
 from gemergence.models.geb.state import (
     AGENT,
     COUNTERS,
@@ -57,6 +57,7 @@ def gene_pool(state: State, slots: np.ndarray) -> GenePool:
 
 
 def capture(state: State) -> Snapshot:
+    """A snapshot of a world that is between two steps."""
     slots = living(state)
     agents, outputs = state.agents[slots], state.nodes["output"][slots].astype(np.int16)
     outputs[np.arange(outputs.shape[1]) >= agents["nodes"][:, None]] = 0
@@ -65,6 +66,7 @@ def capture(state: State) -> Snapshot:
 
 
 def restore(snapshot: Snapshot, parameters: Parameters) -> State:
+    """The inverse of `capture`."""
     clock, agents, genes, outputs = snapshot
     longest = int(genes.lengths.max(initial=0))
     state = empty_state(parameters, longest)
@@ -80,7 +82,7 @@ def restore(snapshot: Snapshot, parameters: Parameters) -> State:
         state = enlarged(state, status)
     state.agents["vetoes"][slots] = agents["vetoes"]
     state.nodes["output"][slots] = outputs
-    engine.announce_all(state)
+    engine.summarise_all_outputs(state)
     return state
 
 
