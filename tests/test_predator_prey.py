@@ -1,4 +1,7 @@
 import math
+import re
+import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,78 +11,24 @@ from hypothesis import strategies as st
 from gemergence.models import elementary
 from gemergence.models import predator_prey as model
 from gemergence.models.predator_prey import evolution, simulation
+from gemergence.reference.predator import World
+
+NETWORKS = {
+    "one-sided": {},
+    "one-sided-logistic": {"logistic_inputs": True},
+    "relay": {"one_sided": False},
+    "literal": {"one_sided": False, "logistic_inputs": True},
+}
 
 
-class PlainWorld:
-    """The paper's model for one world, on complex numbers and the standard library."""
+class Replay:
+    """Stands in for a random generator, and deals out numbers that were drawn beforehand."""
 
-    def __init__(self, start, condition, genes=None, reading="one-sided", **options):
-        self.place = [complex(200 * x, 200 * y) for x, y in zip(start[0], start[1], strict=True)]
-        self.heading = [math.tau * share - math.pi for share in start[2]]
-        self.batteries = [300, 300]
-        self.condition, self.genes, self.reading, self.options = condition, genes, reading, options
-        self.quarry = self.nearest(0)
+    def __init__(self, *draws):
+        self.draws = iter(draws)
 
-    def offset(self, prey):
-        gap = self.place[prey] - self.place[0]
-        if not self.options.get("wrap_distances", True):
-            return gap
-        return complex(math.remainder(gap.real, 200), math.remainder(gap.imag, 200))
-
-    def nearest(self, colour):
-        return min([(1, 2, 3), (4, 5, 6)][colour], key=lambda prey: abs(self.offset(prey)))
-
-    def bearing(self, prey):
-        gap = self.offset(prey)
-        return math.remainder(math.atan2(gap.imag, gap.real) - self.heading[0], math.tau)
-
-    def sensor_pair(self, prey):
-        angle = self.bearing(prey)
-        if abs(angle) > math.pi / 2:
-            return [0, 0]
-        b, f = max(0, 1 - abs(self.offset(prey)) / math.hypot(100, 100)), abs(angle) / math.pi
-        pair = [2 * b * f, 0] if self.reading == "one-sided" else [b * (1 + f) / 1.5, b / 1.5]
-        return pair if angle > 0 else pair[::-1]
-
-    def network_turn(self):
-        def squash(x):
-            return 1 / (1 + math.exp(-max(-10, min(10, x))))
-
-        values = iter(6 * gene - 3 for gene in self.genes)
-        biases = [next(values) for _ in range(5)]
-        seen = self.sensor_pair(self.nearest(0)) + self.sensor_pair(self.nearest(1))
-        layer = [6 * s - 3 for s in seen] + [level / 50 - 3 for level in self.batteries]
-        if self.reading == "literal":
-            layer = [squash(x) for x in layer]
-        for group in biases[:3], biases[3:]:
-            layer = [squash(bias + sum(next(values) * x for x in layer)) for bias in group]
-        return layer[1] - layer[0]
-
-    def predator_turn(self):
-        if self.condition == 4:
-            return self.network_turn()
-        if self.condition == 3:
-            target = self.nearest(0 if self.batteries[0] < self.batteries[1] else 1)
-        else:
-            target = self.nearest(0) if self.options.get("retarget") else self.quarry
-        limit = self.options.get("turn_limit", math.inf)
-        return max(-limit, min(limit, self.bearing(target)))
-
-    def step(self, draws, rng):
-        turns = [(draw - 0.5) * math.pi / 4 for draw in draws]
-        if self.condition != 1:
-            turns.insert(0, self.predator_turn())
-        for agent, turn in enumerate(turns):
-            self.heading[agent] += turn
-            direction = complex(math.cos(self.heading[agent]), math.sin(self.heading[agent]))
-            moved = self.place[agent] + (3 if agent else 4) * direction
-            self.place[agent] = complex(moved.real % 200, moved.imag % 200)
-        self.batteries = [max(0, level - 1) for level in self.batteries]
-        for prey in range(1, 7):
-            if abs(self.offset(prey)) <= 10:
-                self.batteries[prey > 3] = 300
-                if self.options.get("respawn"):
-                    self.place[prey] = complex(200 * rng.random(), 200 * rng.random())
+    def uniform(self, low, high, size):
+        return low + (high - low) * next(self.draws).reshape(size)
 
 
 def steps_between(positions, size=200):
@@ -102,20 +51,80 @@ def evolved():
         (2, {"wrap_distances": False}, 60),
         (2, {"respawn": True}, 400),
         (3, {}, 200),
-        (3, {"turn_limit": 1}, 200),
         (3, {"respawn": True, "wrap_distances": False}, 400),
         *[(4, {"reading": reading}, 150) for reading in model.READINGS],
     ],
 )
-def test_a_trial_matches_the_plain_implementation(condition, options, steps, seed):
+def test_a_trial_matches_the_reference(condition, options, steps, seed):
     genes = np.random.default_rng(100 + seed).random(29) if condition == 4 else None
     trial = model.simulate(condition, steps, seed, controller=genes, **options)
-    rng = np.random.default_rng(seed)
-    world = PlainWorld(rng.random((3, 7)), condition, genes, **options)
+    choices = NETWORKS[options["reading"]] if condition == 4 else options
+    world = World(np.random.default_rng(seed), condition, genes, **choices)
     for positions, batteries in zip(trial.positions, trial.batteries, strict=True):
-        world.step(rng.random(7 if condition == 1 else 6), rng)
-        assert np.abs(positions @ [1, 1j] - world.place).max() < 1e-5
-        assert list(batteries) == world.batteries
+        world.step()
+        assert np.abs(positions - world.positions).max() < 1e-5
+        assert list(batteries) == list(world.batteries)
+
+
+def test_a_turn_limit_clips_the_references_turn():
+    class Limited(World):
+        def predator_turn(self):
+            return np.clip(super().predator_turn(), -1, 1)
+
+    world = Limited(np.random.default_rng(0), 3)
+    for positions in model.simulate(3, 200, turn_limit=1).positions:
+        world.step()
+        assert np.abs(positions - world.positions).max() < 1e-5
+
+
+@pytest.mark.parametrize("condition", [1, 2, 3])
+def test_pausing_for_ctrl_c_changes_nothing(condition, monkeypatch):
+    def results():
+        trial = model.simulate(condition, 500, respawn=True)
+        return trial.positions.tolist(), model.fitness(condition, 3)
+
+    whole = results()
+    monkeypatch.setattr(simulation, "_MOVES_PER_CALL", 70)
+    assert results() == whole
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_ctrl_c_stops_an_evaluation_that_would_take_hours():
+    model.fitness(1, 1)  # Compile first.
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+        with pytest.raises(KeyboardInterrupt):
+            model.fitness(1, lifetime=10**10)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def test_the_papers_fitness_written_by_hand_gives_the_same_evolution():
+    def papers_fitness(trial):
+        alive = np.cumprod(trial.batteries.min(axis=1) > 0)
+        return alive @ trial.batteries.sum(axis=1) / 600_000
+
+    own, built_in = (
+        model.evolve(generations=4, fitness_function=f) for f in (papers_fitness, None)
+    )
+    np.testing.assert_array_equal(own.fitness, built_in.fitness)
+    np.testing.assert_array_equal(own.champions, built_in.champions)
+
+
+def test_the_manuals_own_fitness_example_raises_autonomy():
+    page = (Path(__file__).parents[1] / "docs" / "models" / "predator-prey.md").read_text("utf-8")
+    example = re.search(r"## Your own fitness function.*?```python\n(.*?)```", page, re.S)[1]
+    names = {"__name__": "__main__"}
+    exec(example, names)
+    table = names["table"]
+    assert len(table) == 4
+    assert (table["autonomy"] > 5).all()
+    assert (table["hunting"] < model.fitness(3) / 2).all()
+    best = model.evolve(1, generations=10, evaluations=2, fitness_function=names["autonomy"]).best
+    x, y = steps_between(model.simulate(4, 1000, controller=best).positions[:, 0]).T
+    turns = np.diff(np.unwrap(np.arctan2(y, x)))
+    assert abs(turns.mean()) > 10 * turns.std()  # It circles.
 
 
 def test_worlds_stepped_together_score_as_each_does_alone():
@@ -129,9 +138,9 @@ def test_worlds_stepped_together_score_as_each_does_alone():
     starts, draws = rng.random((3, 7, count)), rng.random((lifetime, 6, count))
     expected, survivors = np.zeros(count), 0
     for n in range(count):
-        world = PlainWorld(starts[..., n], 4, genotypes[n])
-        for step in range(lifetime):
-            world.step(draws[step, :, n], None)
+        world = World(Replay(starts[:2, :, n], starts[2, :, n], *draws[..., n]), 4, genotypes[n])
+        for _ in range(lifetime):
+            world.step()
             if 0 in world.batteries:
                 break
             expected[n] += sum(world.batteries) / (600 * lifetime)
@@ -248,7 +257,7 @@ def test_a_controller_keeps_the_reading_and_constants_it_evolved_under():
         (model.simulate, {"condition": 1, "steps": 0}, "steps must be"),
         (model.simulate, {"condition": 1, "steps": 10**12}, "steps must be"),
         (model.simulate, {"condition": 1, "seed": 0.5}, "seed must be"),
-        (model.simulate, {"condition": 1, "reading": "onesided"}, "'one-sided', 'relay'"),
+        (model.simulate, {"condition": 1, "reading": "onesided"}, "'relay', 'literal'"),
         (model.simulate, {"condition": 1, "speed": 3}, "Unknown constant 'speed'.*prey_speed"),
         (model.simulate, {"condition": 1, "size": 0}, "size must be above 0"),
         (model.simulate, {"condition": 1, "size": 2}, "no greater than size"),
@@ -257,6 +266,11 @@ def test_a_controller_keeps_the_reading_and_constants_it_evolved_under():
         (model.simulate, {"condition": 1, "respawn": "no"}, "respawn must be one of"),
         (model.simulate, {"condition": 1, "diameter": 1}, "largest turn"),
         (model.fitness, {"condition": 1, "lifetime": 0}, "lifetime must be"),
+        (model.evolve, {"fitness_function": "autonomy"}, "must be a function of a trial"),
+        (model.evolve, {"fitness_function": lambda trial: None}, "returns must be a finite number"),
+        (model.evolve, {"fitness_function": lambda trial: math.nan}, "not nan"),
+        (model.evolve, {"fitness_function": lambda trial: trial.batteries}, "must be a finite"),
+        (model.evolve, {"fitness_function": len, "lifetime": 10**7}, "lifetime must be"),
         (model.evolve, {"generations": 0}, "generations must be"),
         (model.evolve, {"elites": 31}, "elites must be a whole number from 0 to 30"),
         (model.evolve, {"mutation_rate": 9}, "mutation_rate must be"),

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -22,7 +22,25 @@ __all__ = ["Claim", "Outputs", "text_table", "verdict"]
 
 
 class Claim(NamedTuple):
-    """One of a paper's claims under one reading of its model."""
+    """One of a paper's claims, under one reading: one way to settle what the paper leaves open.
+
+    Attributes
+    ----------
+    id : str
+        The claim's name, which all of its readings share.
+    reading : str
+        The reading's name.
+    paper, measured : str
+        What the paper says, and what we found.
+    verdict : str
+        One of `gemergence.experiments.verdicts.VERDICTS`.
+
+    Examples
+    --------
+    >>> from gemergence.compendium.outputs import Claim, verdict
+    >>> Claim("growth", "literal", "It grows, and fast", "Slowly", verdict(True, False)).verdict
+    'partly'
+    """
 
     id: str
     reading: str
@@ -31,12 +49,32 @@ class Claim(NamedTuple):
     verdict: str
 
 
-def text_table(frame: pd.DataFrame) -> Any:
-    """`frame` for display in a notebook, with long text wrapped and never cut short."""
-    return _WholeTable(frame)
+def text_table(frame: pd.DataFrame) -> "TextTable":
+    """A table to show in a notebook, with long text wrapped and never cut short.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Its index is not shown.
+
+    Returns
+    -------
+    TextTable
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from gemergence.compendium.outputs import text_table
+    >>> text_table(pd.DataFrame({"claim": ["It grows"]}))
+       claim
+    It grows
+    """
+    return TextTable(frame)
 
 
-class _WholeTable(NamedTuple):
+class TextTable(NamedTuple):
+    """What `text_table` returns. A notebook shows it as HTML, and a terminal as plain text."""
+
     frame: pd.DataFrame
 
     def _repr_html_(self) -> str:
@@ -49,15 +87,38 @@ class _WholeTable(NamedTuple):
 
 
 class Outputs:
-    """The files of the notebook numbered `number`, under `figures/` and `data/results/`."""
+    """Writes one notebook's files, under `figures/` and `data/results/`.
+
+    Parameters
+    ----------
+    number : str
+        The notebook's two digits, which go into the name of each file.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from gemergence.compendium.outputs import Outputs
+    >>> out = Outputs("42")
+    >>> out.table(pd.DataFrame({"runs": [10]}), "sizes")  # doctest: +SKIP
+
+    That writes `data/results/42_sizes.csv`.
+    """
 
     def __init__(self, number: str) -> None:
         self.number = number
-        # A build stages the files, and moves them into place once the whole notebook has run.
+        # During a build the files go to a temporary folder, until the whole notebook has run.
         self._root = Path(os.environ.get("GEMERGENCE_STAGE") or workspace.root())
 
     def figure(self, figure: Figure, name: str) -> None:
-        """Save `figure` as PNG and PDF, without dates or version stamps, and show it."""
+        """Save a figure as PNG and PDF, and show it. No date is stored, so reruns are identical.
+
+        Parameters
+        ----------
+        figure : matplotlib.figure.Figure
+            It is closed afterwards.
+        name : str
+            The files are `NN_name.png` and `NN_name.pdf`, where NN is the notebook's number.
+        """
         png = self._root / "figures" / f"{self.number}_{name}.png"
         with replacing(png) as temporary:
             figure.savefig(temporary, metadata={"Software": None})
@@ -66,13 +127,23 @@ class Outputs:
                 temporary, metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
             )
         plt.close(figure)
-        shown = io.BytesIO()  # In 256 colours it looks the same, and is under half the size.
+        # The notebook embeds a copy in 256 colours, which looks the same at under half the size.
+        shown = io.BytesIO()
         with PIL.Image.open(png) as picture:
             picture.convert("RGB").quantize(dither=PIL.Image.Dither.NONE).save(shown, "png")
         display(Image(shown.getvalue(), alt=f"Figure: {name.replace('_', ' ')}"))
 
     def animation(self, animation: Animation, name: str, fps: int = 15, dpi: int = 60) -> None:
-        """Save `animation` as a GIF and show it by a link, which keeps the notebook small."""
+        """Save an animation as a GIF, and show it by a link, which keeps the notebook small.
+
+        Parameters
+        ----------
+        animation : matplotlib.animation.Animation
+        name : str
+            The file is `NN_name.gif`.
+        fps, dpi : int
+            Frames per second, and dots per inch.
+        """
         gif = self._root / "figures" / f"{self.number}_{name}.gif"
         with replacing(gif) as temporary:
             animation.save(temporary, writer="pillow", fps=fps, dpi=dpi)
@@ -80,18 +151,41 @@ class Outputs:
         display(Markdown(f"![Animation: {name.replace('_', ' ')}](../figures/{gif.name})"))
 
     def table(self, frame: pd.DataFrame, name: str) -> None:
-        """Save a tidy table to six significant digits. A named index becomes columns."""
+        """Save a table, to six significant digits.
+
+        Parameters
+        ----------
+        frame : pandas.DataFrame
+            Its index is saved only if it has a name.
+        name : str
+            The file is `NN_name.csv`.
+        """
         self._write_csv(frame, f"{self.number}_{name}")
 
     def claims(self, claims: Iterable[Claim]) -> None:
-        """Save the verdicts and show them. A claim's first row is its default reading."""
+        """Save the verdicts as `claims_NN.csv`, and show them.
+
+        Parameters
+        ----------
+        claims : iterable of Claim
+            The report quotes the first reading of each claim as its evidence.
+        """
         frame = pd.DataFrame(list(claims), columns=Claim._fields)
         _check_verdicts(frame)
         self._write_csv(frame, f"claims_{self.number}")
         display(text_table(frame))
 
     def crossed(self, readings: pd.DataFrame) -> None:
-        """Save the verdicts under every combination of choices, for the report to count."""
+        """Save the verdict under every combination of choices as `NN_crossed.csv`.
+
+        For the claims that it names, the report counts these rows in place of the named readings.
+
+        Parameters
+        ----------
+        readings : pandas.DataFrame
+            The columns `id` and `verdict`, and one for each choice. An optional column `apart`
+            gives the reason why a row is to be shown but not counted.
+        """
         _check_verdicts(readings)
         choices = list(readings.columns.difference(NOT_CHOICES, sort=False))
         if readings.duplicated(["id", *choices]).any():

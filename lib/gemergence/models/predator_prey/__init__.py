@@ -6,6 +6,8 @@ The predator steers by one of four conditions:
 2. towards the red prey that was nearest at the start;
 3. towards the nearest prey of the colour whose battery is lower;
 4. by a neural network, which `evolve` finds.
+
+`gemergence.reference.predator` defines a step in plain NumPy. This package is its fast form.
 """
 
 from gemergence.models.predator_prey.constants import Constants

@@ -1,28 +1,76 @@
 """One trial with its trajectories, and the fitness of a way of steering."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gemergence.arguments import one_of, whole_number
+from gemergence.arguments import number, one_of, whole_number
+from gemergence.arrays import Floats
+from gemergence.docstrings import filled_from
 from gemergence.models.predator_prey import network, stepping
 from gemergence.models.predator_prey.constants import Constants, checked
 from gemergence.models.predator_prey.network import DEFAULT_READING, Controller
 from gemergence.models.predator_prey.stepping import CONDITIONS, NETWORK
+from gemergence.runtime.progress import progress
 
 LIFETIME = 1000  # steps in one evaluation
-MAX_POSITIONS = 500_000_000  # steps times agents in one trial: 8 GB
+MAX_POSITIONS = 500_000_000  # recorded at one time, which takes 8 GB
 MAX_WORLDS = 1_000_000  # evaluations stepped together
+_MOVES_PER_CALL = 5_000_000  # Compiled code can't heed Ctrl-C, so it returns after this many.
+
+PARAMETERS = {
+    "condition": """
+condition : {1, 2, 3, 4}
+    How the predator steers: at random; towards one red prey; towards the nearest prey of the
+    colour whose battery is lower; or by a neural network.""",
+    "seed": """
+seed : int
+    The same seed gives the same result.""",
+    "controller": """
+controller : Controller or array_like, optional
+    Condition 4's network: an evolution's `best`, or an array of genes from 0 to 1. An evolved one
+    brings its own reading and constants, which apply unless others are given here.""",
+    "reading": """
+reading : str, optional
+    How the network's sensors work: a key of `READINGS`. The default is "one-sided".""",
+    "evaluation": """
+lifetime : int
+    The steps in one evaluation, which is one life in a new random world.
+fitness_function : callable, optional
+    Takes an evaluation's `Trial`, which lasts the whole lifetime, and returns a number. Higher is
+    fitter. The default is the paper's: the mean level of the two batteries as a share of full,
+    counting nothing after either runs out.""",
+    "constants": """
+**constants : float or bool
+    New values for any fields of `Constants`.""",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """The state after each step."""
+    """The state of one world after each step.
 
-    positions: np.ndarray = field(repr=False)  # (time, agent, xy): predator, red prey, green prey
-    batteries: np.ndarray = field(repr=False)  # (time, colour): red, green
+    Attributes
+    ----------
+    positions : ndarray of shape (steps, agents, 2)
+        The x and y of the predator, then of the red prey, then of the green.
+    batteries : ndarray of shape (steps, 2)
+        The levels of the red battery and the green.
+    condition : int
+        How the predator steered.
+    constants : Constants
+
+    Examples
+    --------
+    >>> from gemergence.models import predator_prey
+    >>> predator_prey.simulate(condition=1, steps=5, prey_per_colour=1).agents
+    ['predator', 'red 1', 'green 1']
+    """
+
+    positions: Floats = field(repr=False)
+    batteries: Floats = field(repr=False)
     condition: int
     constants: Constants
 
@@ -33,6 +81,10 @@ class Trial:
         return ["predator"] + [f"{colour} {n}" for colour in ("red", "green") for n in numbers]
 
 
+FitnessFunction = Callable[[Trial], float]
+
+
+@filled_from(PARAMETERS)
 def simulate(
     condition: int = NETWORK,
     steps: int = 10_000,
@@ -40,24 +92,44 @@ def simulate(
     *,
     controller: Controller | ArrayLike | None = None,
     reading: str | None = None,
-    **constants: Any,
+    **constants: float,
 ) -> Trial:
-    """One trial. The predator carries on when a battery is empty.
+    """Run one trial. The predator carries on when a battery is empty.
 
-    Condition 4 needs a `controller`: an evolution's `.best`, or an array of genes. An evolved one
-    brings its own reading and constants, which apply unless they are given here.
-    `constants` replace any field of `Constants`.
+    To read what one step does, see `gemergence.reference.predator`.
+
+    Parameters
+    ----------
+    $condition
+    steps : int
+        The length of the trial.
+    $seed
+    $controller
+    $reading
+    $constants
+
+    Returns
+    -------
+    Trial
+
+    References
+    ----------
+    Seth, A. K. (2010). Measuring autonomy and emergence via Granger causality. Artificial Life,
+    16(2), 179-196. Section 3.2.1.
+
+    Examples
+    --------
+    >>> from gemergence.models import predator_prey
+    >>> trial = predator_prey.simulate(condition=3, steps=100)
+    >>> trial.positions.shape, trial.batteries[-1].tolist()
+    ((100, 7, 2), [300.0, 288.0])
     """
-    driver = _driver(condition, controller, reading, constants)
-    c = driver.constants
-    agents = 1 + 2 * c.prey_per_colour
-    steps = whole_number("steps", steps, high=MAX_POSITIONS // agents)
-    positions, batteries = np.empty((steps, 1, agents, 2)), np.empty((steps, 1, 2))
-    nets, rng = network.decode(driver.genes[None], driver.reading, c), generator(seed)
-    stepping.live(stepping.scatter(1, c, rng), nets, int(condition), c, rng, positions, batteries)
-    return Trial(positions[:, 0], batteries[:, 0], int(condition), c)
+    genes, reading, c = _setup(condition, controller, reading, constants)
+    steps = whole_number("steps", steps, high=MAX_POSITIONS // c.agents)
+    return _trials(int(condition), genes[None], reading, c, steps, generator(seed))[0]
 
 
+@filled_from(PARAMETERS)
 def fitness(
     condition: int = NETWORK,
     evaluations: int = 100,
@@ -66,43 +138,115 @@ def fitness(
     controller: Controller | ArrayLike | None = None,
     reading: str | None = None,
     lifetime: int = LIFETIME,
-    **constants: Any,
+    fitness_function: FitnessFunction | None = None,
+    **constants: float,
 ) -> float:
-    """The mean fitness over fresh evaluations, from 0 to 1. Other arguments are `simulate`'s."""
-    driver = _driver(condition, controller, reading, constants)
-    copies = np.tile(driver.genes, (whole_number("evaluations", evaluations, high=MAX_WORLDS), 1))
-    scores = evaluate(
-        int(condition), copies, driver.reading, driver.constants, lifetime, generator(seed)
-    )
+    """A predator's mean fitness over fresh evaluations.
+
+    Parameters
+    ----------
+    $condition
+    evaluations : int
+        How many evaluations to average.
+    $seed
+    $controller
+    $reading
+    $evaluation
+    $constants
+
+    Returns
+    -------
+    float
+        The paper's fitness runs from 0 to 1, where both batteries are always full.
+
+    Examples
+    --------
+    >>> from gemergence.models import predator_prey
+    >>> round(predator_prey.fitness(condition=3), 2)
+    0.95
+    """
+    genes, reading, c = _setup(condition, controller, reading, constants)
+    copies = np.tile(genes, (whole_number("evaluations", evaluations, high=MAX_WORLDS), 1))
+    rng = generator(seed)
+    scores = evaluate(int(condition), copies, reading, c, lifetime, rng, fitness_function)
     return float(scores.mean())
 
 
 def evaluate(
     condition: int,
-    genotypes: np.ndarray,
+    genotypes: Floats,
     reading: str,
     c: Constants,
     lifetime: int,
     rng: np.random.Generator,
-) -> np.ndarray:
-    """One evaluation of each genotype, in a world of its own; 1 is two batteries always full."""
-    lifetime = whole_number("lifetime", lifetime)
-    worlds, nets = stepping.scatter(len(genotypes), c, rng), network.decode(genotypes, reading, c)
-    unrecorded = np.empty((lifetime, 0, 0, 0)), np.empty((lifetime, 0, 0))
-    return stepping.live(worlds, nets, condition, c, rng, *unrecorded) / (2 * c.battery * lifetime)
+    fitness_function: FitnessFunction | None = None,
+) -> Floats:
+    """The fitness of each genotype in one evaluation, each in a world of its own."""
+    if fitness_function is None:
+        lifetime = whole_number("lifetime", lifetime)
+        no_records = np.empty((lifetime, 0, 0, 0)), np.empty((lifetime, 0, 0))
+        history = _run(condition, genotypes, reading, c, rng, *no_records)
+        return history.summed_levels / (2 * c.battery * lifetime)
+    if not callable(fitness_function):
+        raise TypeError(
+            f"fitness_function must be a function of a trial, not {fitness_function!r}."
+        )
+    longest = MAX_POSITIONS // (c.agents * len(genotypes))
+    trials = _trials(
+        condition, genotypes, reading, c, whole_number("lifetime", lifetime, high=longest), rng
+    )
+    scores = (np.asarray(fitness_function(trial)).tolist() for trial in trials)  # as plain numbers
+    return np.array([number("What fitness_function returns", score) for score in scores])
 
 
 def generator(seed: int) -> np.random.Generator:
+    """The random numbers of a seed, which is checked."""
     return np.random.default_rng(whole_number("seed", seed, low=0))
 
 
-def _driver(
+def _trials(
+    condition: int,
+    genotypes: Floats,
+    reading: str,
+    c: Constants,
+    steps: int,
+    rng: np.random.Generator,
+) -> list[Trial]:
+    """One recorded trial of each genotype."""
+    count = len(genotypes)
+    positions, batteries = np.empty((steps, count, c.agents, 2)), np.empty((steps, count, 2))
+    _run(condition, genotypes, reading, c, rng, positions, batteries)
+    return [Trial(positions[:, n], batteries[:, n], condition, c) for n in range(count)]
+
+
+def _run(
+    condition: int,
+    genotypes: Floats,
+    reading: str,
+    c: Constants,
+    rng: np.random.Generator,
+    positions: Floats,
+    batteries: Floats,
+) -> stepping.History:
+    """Step a new world for each genotype, filling the records as `stepping.advance` does."""
+    worlds = stepping.random_worlds(len(genotypes), c, rng)
+    history, nets = stepping.no_history(len(genotypes)), network.decode(genotypes, reading, c)
+    steps = len(positions)
+    stride = max(1, _MOVES_PER_CALL // (len(genotypes) * (c.agents + c.hidden_neurons)))
+    starts = range(0, steps, stride)
+    for start in progress("predator and prey", len(starts), starts) if steps > stride else starts:
+        part = slice(start, start + stride)
+        stepping.advance(worlds, history, nets, condition, c, rng, positions[part], batteries[part])
+    return history
+
+
+def _setup(
     condition: int,
     controller: Controller | ArrayLike | None,
     reading: str | None,
-    changes: dict[str, Any],
-) -> Controller:
-    """The checked controller to run with; one that is never consulted in conditions 1 to 3."""
+    changes: dict[str, float],
+) -> tuple[Floats, str, Constants]:
+    """The checked genes, reading and constants. Conditions 1 to 3 get genes that go unused."""
     one_of("condition", condition, CONDITIONS)
     if condition == NETWORK and controller is None:
         raise ValueError(
@@ -117,10 +261,10 @@ def _driver(
     c = checked(changes)
     count = network.gene_count(c)
     genes = np.zeros(count) if controller is None else _genes(controller, count)
-    return Controller(genes, DEFAULT_READING if reading is None else reading, c)
+    return genes, DEFAULT_READING if reading is None else reading, c
 
 
-def _genes(controller: Controller | ArrayLike, count: int) -> np.ndarray:
+def _genes(controller: Controller | ArrayLike, count: int) -> Floats:
     genes = np.asarray(controller)
     if genes.dtype.kind not in "iuf":
         raise TypeError(
