@@ -42,8 +42,8 @@ def overall(readings: pd.DataFrame) -> str:
     -------
     str
         "reproduced" or "partly" if at least three quarters of the readings say so.
-        "not reproduced" if under one in twenty reproduce, and most are decided.
-        "depends" if more than that reproduce, while over a quarter fail wholly or in part.
+        "not reproduced" if under one in twenty reproduce, counting an undecided one as half.
+        "depends" if at least one in twenty reproduce, while over a quarter fail wholly or in part.
         Otherwise "undecided".
 
     Examples
@@ -61,7 +61,7 @@ def overall(readings: pd.DataFrame) -> str:
         return REPRODUCED
     if partly >= 3 / 4:
         return PARTLY
-    if whole < 1 / 20 and undecided < 1 / 2:
+    if whole + undecided / 2 < 1 / 20:
         return NOT_REPRODUCED
     if whole >= 1 / 20 and partly + failed > 1 / 4:
         return DEPENDS
