@@ -8,20 +8,21 @@ dependencies:
   - pip
   - hatchling>=1.27
   - editables
+  - cloudpickle>=3
   - ipykernel>=6.29
   - joblib>=1.5
   - matplotlib-base>=3.9
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.5
   - nbformat>=5.10
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
-  - papermill>=2.6
+  - pandas>=2.2.2
   - pillow>=10
   - platformdirs>=4
+  - psutil>=5.9.4
   - scipy>=1.15
-  - statsmodels>=0.14
+  - statsmodels>=0.14.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - ipywidgets>=8.1

@@ -161,18 +161,24 @@ def test_a_failure_fails_the_build_and_keeps_the_last_outputs(checkout, fault, m
     assert checkout.outputs() == before
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_an_interruption_keeps_the_last_outputs_and_stops_the_kernel(checkout):
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_keeps_the_last_outputs_and_leaves_nothing(checkout, tmp_path, stop):
+    (tmp_path / "temporary").mkdir()
+    checkout.environment["TMPDIR"] = str(tmp_path / "temporary")
     checkout.notebook("01_first", TABLE, "(root / 'pid').write_text(str(os.getpid()))", PAUSE)
-    checkout.notebook("02_beside", PAUSE)
+    deaf = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+    checkout.notebook("02_beside", deaf + PAUSE.replace("ready", "deaf"))
     checkout.notebook("03_waiting", TABLE)
     checkout.write("data/results/01_size.csv", "last good")
     before = checkout.outputs()
     process = checkout.start()
     wait_for(checkout.root / "ready")
-    process.send_signal(signal.SIGINT)
+    wait_for(checkout.root / "deaf")
+    process.send_signal(stop)
     said = process.communicate(timeout=100)[0]
-    assert process.returncode == 130, said
+    assert process.returncode == 128 + stop, said
+    assert list((tmp_path / "temporary").iterdir()) == []
     assert "FAILED" not in said
     assert ran(said) == {"01", "02"}
     assert checkout.outputs() == before
@@ -200,6 +206,29 @@ def test_an_edit_saved_during_the_run_is_kept(checkout):
     assert "edited while it ran" in process.communicate(timeout=100)[0]
     assert process.returncode == 1
     assert checkout.outputs() == edited
+
+
+@pytest.mark.parametrize("undone", ["during the build", "afterwards"])
+def test_numbers_from_a_library_edit_that_is_undone_do_not_count(checkout, undone):
+    module = checkout.package / "inner.py"
+    checkout.write(module, "FACTOR = 2")
+    use = "from gemergence.inner import FACTOR\nsize *= FACTOR"
+    checkout.notebook(
+        "01_first", PAUSE, use, TABLE, PAUSE.replace('"go"', '"end"').replace("ready", "used")
+    )
+    process = checkout.start()
+    wait_for(checkout.root / "ready")
+    checkout.write(module, "FACTOR = 30")
+    checkout.write("go", "")
+    wait_for(checkout.root / "used")
+    if undone == "during the build":
+        checkout.write(module, "FACTOR = 2")
+    checkout.write("end", "")
+    said = process.communicate(timeout=100)[0]
+    checkout.write(module, "FACTOR = 2")
+    checkout.build()
+    assert checkout.read("data/results/01_size.csv") == "200"
+    assert "gemergence.inner was edited during the build" in said
 
 
 def test_quick_runs_elsewhere_and_spares_an_edited_copy(checkout):
@@ -245,6 +274,8 @@ def test_mistakes_are_named(checkout):
     checkout.notebook("01_first", quick={"sise": 3})
     assert "unknown parameter sise" in checkout.build("--quick", status=1)
     assert checkout.build("7", status=1) == "gemergence: no notebook 7; there are 01\n"
+    checkout.notebook("02_waits", after=["02"])
+    assert "wait for each other: 02" in checkout.build(status=1)
     checkout.notebook("01_first-Copy1")
     assert "share a number" in checkout.build(status=1)
     checkout.write("notebooks/01_first-Copy1.ipynb", "<<<<<<< HEAD")

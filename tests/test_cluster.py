@@ -1,6 +1,7 @@
 """Runs on a real Dask scheduler and worker processes, all on 127.0.0.1."""
 
 import os
+import threading
 import time
 from functools import partial
 
@@ -72,7 +73,7 @@ def test_joblibs_own_configuration_reaches_the_cluster(address):
 
 
 def test_a_notebook_uses_the_scheduler_that_it_is_given(address):
-    cell = "import os\nfrom gemergence import parallel\nparallel.run_all([os.getpid], '')[0]"
+    cell = "import os\nfrom gemergence import batch\nbatch.run(os.getpid, [{}])[0]"
     notebook = new_notebook(cells=[new_code_cell(cell)])
     executed = execute(notebook, environment={"GEMERGENCE_SCHEDULER": address})
     with distributed.Client(address) as client:
@@ -101,6 +102,24 @@ def test_killing_a_worker_in_mid_sweep_loses_nothing(address, tmp_path):
     assert killed.exists()
     for n, result in enumerate(results):
         assert result.tobytes() == parallel.run_one(partial(run, data, n)).tobytes()
+
+
+def test_failed_runs_are_named_and_the_others_finish(address):
+    def run(x):
+        return os._exit(9) if x == 3 else 12 // x
+
+    tasks = batch.grid(x=[1, 0, 2, 3, threading.Lock(), 4, 6])
+    with cluster.connect(address), pytest.raises(batch.SweepError) as caught:
+        batch.run(run, tasks)
+    assert caught.value.results == [12, None, 6, None, None, 3, 2]
+    causes = ["division", "KilledWorker", "cannot pickle"]
+    assert all(c in str(f) for c, f in zip(causes, caught.value.failures, strict=True))
+
+
+def test_the_seed_set_reaches_workers_that_lack_the_callers_environment(address, monkeypatch):
+    monkeypatch.setenv("GEMERGENCE_SEEDS", "second")
+    with cluster.connect(address):
+        assert batch.run(lambda: batch.seeds(2, "a"), [{}]) == [batch.seeds(2, "a")]
 
 
 def test_a_run_that_kills_every_worker_is_reported(address):

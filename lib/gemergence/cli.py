@@ -2,11 +2,34 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from gemergence.errors import DataError, NotebookError
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, raised like Ctrl-C so that workers are stopped and temporary files removed."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # Only it can handle signals.
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,18 +49,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     args = parser.parse_args(argv)
     try:
-        status = int(args.run(args))
+        with _stopping_on_sigterm():
+            status = int(args.run(args))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+    except BrokenPipeError:  # The output went to a program that stopped reading, such as `head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (DataError, NotebookError, OSError) as error:
         print(f"gemergence: {_one_line(error)}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("\ngemergence: interrupted", file=sys.stderr)
-        return 130
+        return 128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
 
 
 def _one_line(error: Exception) -> str:
@@ -85,7 +109,7 @@ def _add_figures(parser: argparse.ArgumentParser) -> None:
 def _figures(args: argparse.Namespace) -> int:
     from gemergence.compendium.build import build
 
-    if args.seeds is not None:
-        os.environ["GEMERGENCE_SEEDS"] = args.seeds
-    options = args.out, args.quick, args.scheduler, not args.no_deps, args.jobs
-    return 0 if build(args.numbers, *options) else 1
+    # The notebooks run in processes of their own, which inherit these.
+    variables = {"GEMERGENCE_SEEDS": args.seeds, "GEMERGENCE_SCHEDULER": args.scheduler}
+    os.environ.update({name: value for name, value in variables.items() if value is not None})
+    return 0 if build(args.numbers, args.out, args.quick, not args.no_deps, args.jobs) else 1

@@ -1,75 +1,43 @@
-"""Send sweeps, nulls and ensembles to a Dask cluster, through joblib's back end for it.
+"""Send sweeps, nulls and ensembles to a Dask cluster."""
 
-Calls and results travel over the network, so workers need this package but no shared disk.
-"""
-
-import pickle
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import joblib
 
-try:
-    import cloudpickle
-    from distributed import Client
-    from distributed.comm import resolve_address
-except ModuleNotFoundError as error:
-    error.msg = "A cluster needs the dask extra: pip install distributed"
-    raise
-from joblib._dask import DaskDistributedBackend
+from gemergence.runtime import remote
 
-# joblib hands out twice this many calls at a time.
-_LEAST_JOBS = 256
-
-
-class Backend(DaskDistributedBackend):
-    """joblib's back end for Dask, made to give the results and errors of a local run."""
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        # joblib counts the workers once. With one it would compute here, and with few it would
-        # leave idle those that a queue starts later.
-        return max(_LEAST_JOBS, sum(self.client.nthreads().values()))
-
-    def submit(self, func: Any, callback: Callable[[Any], None]) -> Future:
-        # joblib would wait for ever on a call that Dask gives up, as when it kills every worker.
-        def report_failure(future: Future) -> None:
-            if error := future.exception():
-                callback(RuntimeError(f"The cluster could not finish a run: {error!r}"))
-
-        # Calls and results travel as plain bytes. Dask would rebuild their arrays unaligned, which
-        # changes the order of NumPy's sums, and would keep a large one on a worker that may die.
-        func.items = [(partial(_call, cloudpickle.dumps(item)), (), {}) for item in func.items]
-        future = super().submit(func, callback)
-        future.add_done_callback(report_failure)
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> list[Any]:
-        return [pickle.loads(result) for result in super().retrieve_result_callback(out)]
-
-
-def _call(item: bytes) -> bytes:
-    function, arguments, keywords = pickle.loads(item)
-    return cloudpickle.dumps(function(*arguments, **keywords))
+if TYPE_CHECKING:
+    from distributed.deploy import Cluster
 
 
 @contextmanager
-def connect(scheduler: Any) -> Iterator[None]:
+def connect(scheduler: "str | Cluster") -> Iterator[None]:
     """Within this block, parallel work runs on a Dask cluster, with the same results.
 
-    `scheduler` is an address such as "tcp://127.0.0.1:8786", or a cluster object such as
-    dask-jobqueue's `SLURMCluster`. Work waits until the cluster has a worker.
+    Work waits until the cluster has a worker. Every worker needs the same version of this package
+    as the caller, but no shared disk.
+
+    Parameters
+    ----------
+    scheduler : str or distributed.deploy.Cluster
+        The scheduler's address, such as "tcp://127.0.0.1:8786", or a cluster object, such as
+        dask-jobqueue's `SLURMCluster`.
+
+    Returns
+    -------
+    context manager
+        Leaving it closes the connection, and leaves the cluster running.
+
+    Examples
+    --------
+    >>> from distributed import LocalCluster
+    >>> from gemergence import batch, cluster
+    >>> local = LocalCluster(n_workers=1, processes=False, dashboard_address=None)
+    >>> with local, cluster.connect(local):
+    ...     batch.run(lambda x: x * x, batch.grid(x=[1, 2, 3]))
+    [1, 4, 9]
     """
-    with backend(scheduler) as chosen, joblib.parallel_config(backend=chosen):
+    with remote.client_for(scheduler) as client, joblib.parallel_config("dask", client=client):
         yield
-
-
-@contextmanager
-def backend(scheduler: Any) -> Iterator[DaskDistributedBackend]:
-    """A joblib back end with its own connection to `scheduler`."""
-    if isinstance(scheduler, str):
-        resolve_address(scheduler)  # Refuses a mistyped address at once; Client takes a minute.
-    with Client(scheduler, set_as_default=False) as client:
-        yield Backend(client=client)

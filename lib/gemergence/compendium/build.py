@@ -5,30 +5,21 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TextIO
 
-import nbformat
-from nbformat import NotebookNode
-
-from gemergence.compendium import notebooks, schedule, stamps
-from gemergence.compendium.notebooks import Notebook, authored_text
-from gemergence.errors import NotebookError, StaleCodeError
+from gemergence.compendium import notebooks, publishing, stamps
+from gemergence.compendium.execute import execute, wait_for_one
+from gemergence.compendium.notebooks import Notebook
+from gemergence.errors import NotebookError
 from gemergence.runtime import workspace
-from gemergence.runtime.files import replacing
-
-# The notebook's own metadata lists the files that it wrote, since a fresh clone has no stamps.
-_RECORD = "gemergence_run"
 
 
 def build(
     numbers: Sequence[str] = (),
     out: Path | None = None,
     quick: bool = False,
-    scheduler: str | None = None,
     with_inputs: bool = True,
     jobs: int = 2,
 ) -> bool:
@@ -37,161 +28,98 @@ def build(
     Outputs go under `out`, and `jobs` notebooks run at a time. A failure stops only the notebooks
     that read the failed one's results. Returns whether all went well.
     """
-    home = notebooks.source_root()
     root = (out or workspace.root() / ("build/quick" if quick else "")).resolve()
-    everything = notebooks.load_all(home / "notebooks")
+    everything = notebooks.load_all(notebooks.source_root() / "notebooks")
+    chosen = notebooks.chosen(everything, numbers, with_inputs)
     if out or not quick:  # The default folder for the small size holds nothing else.
-        _check_folder(root, everything, quick)
-    if scheduler:
+        for notebook in everything:
+            publishing.check_no_results_are_lost(notebook, root, quick)
+    if scheduler := os.environ.get("GEMERGENCE_SCHEDULER"):
         _check_cluster(scheduler)
-    failed: list[str] = []
 
-    def update(listed: Notebook) -> None:
-        after = listed.after(everything)
-        try:
-            if blocking := [other.number for other in after if other.number in failed]:
-                raise NotebookError(f"it needs the results of {', '.join(blocking)}")
-            # Read again: it may have been edited while earlier notebooks ran.
-            _Job(Notebook.load(listed.path), after, root, quick, scheduler).update()
-        except NotebookError as error:
-            failed.append(listed.number)
-            if not schedule.stopping.is_set():
-                _print(f"{error.details}\n{listed.path.stem}: FAILED: {error}".strip(), sys.stderr)
+    def update(notebook: Notebook, failed: list[str]) -> None:
+        after = notebook.after(everything)
+        if blocking := [other.number for other in after if other.number in failed]:
+            raise NotebookError(f"it needs the results of {', '.join(blocking)}")
+        # Read it again, since it may have been edited while earlier notebooks ran.
+        _update(Notebook.load(notebook.path), after, root, quick)
 
-    for wave in schedule.waves(everything, numbers, with_inputs):
-        schedule.run(wave, update, jobs)
-    if failed:
+    def must_wait(notebook: Notebook, waiting: list[Notebook], running: list[Notebook]) -> bool:
+        needs_results = any(other in waiting + running for other in notebook.after(everything))
+        # Two notebooks with an experiment in common take turns, so that its runs are computed once.
+        return needs_results or any(notebook.experiments & other.experiments for other in running)
+
+    if failed := _side_by_side(chosen, update, must_wait, jobs):
         print(f"Failed: {', '.join(sorted(failed))}. Their last outputs are kept.", file=sys.stderr)
     elif quick or workspace.seed_set():
         print(f"The outputs are in {root}")
     return not failed
 
 
-def _check_folder(root: Path, everything: Sequence[Notebook], quick: bool) -> None:
-    """Refuse to replace full-size results with small ones, or with those of other seeds."""
-    for notebook in everything:
-        target = root / "notebooks" / notebook.path.name
-        if not target.exists() and not stamps.files_of(notebook, root):
-            continue
-        record = notebooks.read(target).metadata.get(_RECORD, {}) if target.exists() else {}
-        seeds = record.get("seeds", "")
-        if not record.get("quick") and (quick or seeds != workspace.seed_set()):
-            origin = f"the seeds called {seeds}" if seeds else "the default seeds"
-            raise NotebookError(
-                f"this would overwrite the full-size results from {origin} in {root}: "
-                "choose another folder with --out"
-            )
+def _side_by_side(
+    waiting: list[Notebook], update: Callable[..., None], must_wait: Callable[..., bool], jobs: int
+) -> list[str]:
+    """Update the notebooks, `jobs` at a time, and return the numbers of those that fail.
+
+    One notebook keeps all cores busy only while it simulates. Another can use them meanwhile.
+    """
+    running: dict[Future, Notebook] = {}
+    failed: list[str] = []
+    with ThreadPoolExecutor(jobs) as threads:
+        while waiting or running:
+            for notebook in list(waiting):
+                if len(running) < jobs and not must_wait(notebook, waiting, [*running.values()]):
+                    waiting.remove(notebook)
+                    running[threads.submit(update, notebook, failed)] = notebook
+            for future in wait_for_one(running):
+                notebook = running.pop(future)
+                try:
+                    future.result()
+                except NotebookError as error:
+                    failed.append(notebook.number)
+                    report = f"{error.details}\n{notebook.path.stem}: FAILED: {error}"
+                    print(report.strip(), file=sys.stderr)
+    return failed
 
 
-def _print(line: str, stream: TextIO) -> None:
+def _update(notebook: Notebook, after: Sequence[Notebook], root: Path, quick: bool) -> None:
+    """Run one notebook, if it is out of date."""
+    if missing := notebook.missing_extras():
+        remedy = f"pip install {' '.join(notebooks.EXTRAS[extra] for extra in missing)}"
+        return _say(notebook, f"skipped, for want of the {' and '.join(missing)} extra: {remedy}")
+    inputs = stamps.inputs_of(notebook, quick, after, root)
+    if not (reason := stamps.reason_to_run(notebook, root, inputs)):
+        return _say(notebook, "up to date")
+
+    root.mkdir(parents=True, exist_ok=True)
+    publishing.check_no_edits_are_lost(notebook, root)
+    _say(notebook, f"running ({reason})")
+    started = time.monotonic()
+    # The notebook writes its files to a stage, which is thrown away unless it runs to its end.
+    with tempfile.TemporaryDirectory(prefix="gemergence-") as stage:
+        parameters = notebook.settings.get("quick") if quick else None
+        folders = {"GEMERGENCE_OUT": str(root), "GEMERGENCE_STAGE": stage}
+        executed = execute(notebook.document, parameters, folders)
+        if changed := stamps.changes(inputs, stamps.inputs_of(notebook, quick, after, root)):
+            raise NotebookError(f"{changed} changed while it ran, so run it again")
+        written = publishing.publish(notebook, executed, Path(stage), root, quick)
+    stamps.write(notebook, root, inputs, written)
+    return _say(notebook, f"done in {time.monotonic() - started:.0f} s")
+
+
+def _say(notebook: Notebook, message: str) -> None:
     """Write over any progress bar, and in one piece, since other threads write too."""
-    blank = " " * (shutil.get_terminal_size().columns - 1)
-    stream.write(f"\r{blank}\r{line}\n" if stream.isatty() else f"{line}\n")
-    stream.flush()
+    blank = f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r" if sys.stdout.isatty() else ""
+    print(f"{blank}{notebook.path.stem}: {message}\n", end="", flush=True)
 
 
 def _check_cluster(scheduler: str) -> None:
     """Fail once, now, and not in the middle of every notebook."""
     try:
-        from gemergence import cluster
+        from gemergence.runtime import remote  # Dask is optional, and slow to import.
 
-        with cluster.backend(scheduler) as backend:
-            workers = len(backend.client.nthreads())
+        with remote.client_for(scheduler) as client:
+            workers = len(client.nthreads())
     except (ImportError, OSError, ValueError) as error:
         raise NotebookError(f"can't use the scheduler {scheduler}: {error}") from error
     print(f"{scheduler} has {workers} workers" + ("" if workers else "; runs will wait for one"))
-
-
-@dataclass(frozen=True)
-class _Job:
-    notebook: Notebook
-    after: Sequence[Notebook]
-    root: Path
-    quick: bool
-    scheduler: str | None
-
-    @property
-    def target(self) -> Path:
-        return self.root / "notebooks" / self.notebook.path.name
-
-    @property
-    def is_in_place(self) -> bool:
-        return self.target.resolve() == self.notebook.path.resolve()
-
-    def say(self, message: str) -> None:
-        _print(f"{self.notebook.path.stem}: {message}", sys.stdout)
-
-    def update(self) -> None:
-        if missing := self.notebook.missing_extras():
-            packages = " ".join(notebooks.EXTRAS[extra] for extra in missing)
-            self.say(
-                f"skipped, for want of the {' and '.join(missing)} extra: pip install {packages}"
-            )
-            return
-        parameters = self.notebook.settings.get("quick", {}) if self.quick else {}
-        try:
-            inputs = stamps.inputs_of(self.notebook, self.quick, self.after, self.root)
-        except StaleCodeError as error:
-            raise NotebookError("the library was edited during the build: run it again") from error
-        stamp = stamps.Stamp(self.notebook, self.root)
-        if not (reason := stamp.reason_to_run(inputs)):
-            self.say("up to date")
-            return
-
-        from gemergence.compendium.execute import execute  # Slow to import.
-
-        self.root.mkdir(parents=True, exist_ok=True)
-        self.check_target_is_unedited()
-        self.say(f"running ({reason})")
-        started = time.monotonic()
-        with tempfile.TemporaryDirectory(prefix="gemergence-") as stage:
-            executed = execute(self.notebook.document, parameters, self.environment(stage))
-            written = self.publish(executed, Path(stage), stamp)
-        stamp.write(inputs, written)
-        self.say(f"done in {time.monotonic() - started:.0f} s")
-
-    def environment(self, stage: str) -> dict[str, str]:
-        return {
-            "GEMERGENCE_OUT": str(self.root),
-            "GEMERGENCE_STAGE": stage,
-            "GEMERGENCE_SCHEDULER": self.scheduler or os.environ.get("GEMERGENCE_SCHEDULER", ""),
-        }
-
-    def check_target_is_unedited(self) -> list[str]:
-        """Refuse to overwrite someone's writing. Returns the files that the target last wrote."""
-        if not self.target.exists():
-            return []
-        present = notebooks.read(self.target)
-        record = present.metadata.get(_RECORD, {})
-        text = authored_text(present)
-        if text != authored_text(self.notebook.document):
-            if self.is_in_place:
-                raise NotebookError("it was edited while it ran; the edit is kept, so run it again")
-            if stamps.digest(text) != record.get("copy_of"):
-                raise NotebookError(f"{self.target} has edits that would be lost: move it away")
-        return list(record.get("files", []))
-
-    def publish(self, executed: NotebookNode, stage: Path, stamp: stamps.Stamp) -> list[Path]:
-        """Move a finished run's files into place, and remove those that it no longer writes."""
-        earlier = {*self.check_target_is_unedited(), *stamp.outputs}
-        names = sorted(p.relative_to(stage).as_posix() for p in stage.rglob("*") if p.is_file())
-        kind = {"quick": self.quick, "seeds": workspace.seed_set()}
-        executed.metadata[_RECORD] = {"files": names} | {k: v for k, v in kind.items() if v}
-        if not self.is_in_place:
-            executed.metadata[_RECORD]["copy_of"] = stamps.digest(authored_text(executed))
-
-        contents = {self.target: f"{nbformat.writes(executed)}\n".encode()}
-        contents |= {self.root / name: (stage / name).read_bytes() for name in names}
-        _write_together(contents)
-        for path in stamps.files_of(self.notebook, self.root):
-            if path not in contents and path.relative_to(self.root).as_posix() in earlier:
-                path.unlink()
-        return list(contents)
-
-
-def _write_together(contents: dict[Path, bytes]) -> None:
-    """Rename no file before all are written, so that a full disk leaves the old set whole."""
-    with ExitStack() as renames:
-        for path, content in contents.items():
-            if not path.is_file() or path.read_bytes() != content:
-                renames.enter_context(replacing(path)).write_bytes(content)

@@ -1,4 +1,7 @@
-"""Execute one notebook in this interpreter, so that two runs give the same bytes."""
+"""Execute one notebook with this Python, so that two runs give the same bytes.
+
+A notebook runs in a Jupyter *kernel*, which is a Python process of its own.
+"""
 
 import ast
 import copy
@@ -8,36 +11,35 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-import nbformat
-import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbclient.util import run_sync
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
-from gemergence.compendium.notebooks import authored_cells, has_tag, read
+from gemergence.compendium.notebooks import INJECTED, authored_cells, has_tag, read
 from gemergence.errors import NotebookError
 from gemergence.runtime import sources, workspace
 
 _KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _LONGEST_SOCKET_FOLDER = 90
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 _kernels: WeakSet[AsyncKernelManager] = WeakSet()
 
 
 def execute(
     notebook: Path | NotebookNode,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, object] | None = None,
     environment: Mapping[str, str] | None = None,
 ) -> NotebookNode:
     """Run `notebook` in an empty working directory and return it with its outputs.
@@ -48,69 +50,85 @@ def execute(
     """
     document = read(notebook) if isinstance(notebook, Path) else copy.deepcopy(notebook)
     document.cells = authored_cells(document)
-    document.metadata.kernelspec = NotebookNode(_KERNELSPEC)
-    _check_parameters(document, parameters or {})
-    with tempfile.TemporaryDirectory(prefix="gemergence-", ignore_cleanup_errors=True) as scratch:
-        source = Path(scratch, "notebook.ipynb")
-        nbformat.write(document, source)
-        try:
-            executed = papermill.execute_notebook(
-                source,
-                None,
-                dict(parameters or {}),
-                kernel_name="python3",
-                kernel_manager_class=_own_kernel(scratch, environment or {}),
-                # Interrupted in a cell, the kernel would log its own shutdown as an error.
-                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
-                resources={"metadata": {"path": scratch}},
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                start_timeout=300,
-                store_widget_state=False,
-            )
-        except papermill.PapermillExecutionError as error:
-            details = _COLOUR.sub("", "\n".join(error.traceback))
-            message = f"cell [{error.exec_count}] raised {error.ename}: {error.evalue}"
-            raise NotebookError(message, details) from error
-        except DeadKernelError as error:
-            raise NotebookError("the kernel died, perhaps for lack of memory") from error
-    _check_finished(executed)
-    return _without_traces_of_the_run(executed)
+    if parameters:
+        _inject(document.cells, parameters)
+    # In the main thread, nbclient would take over Ctrl-C and SIGTERM and never give them back.
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(_run, document, environment or {})
+        wait_for_one([running])
+    running.result()
+    return _without_traces_of_the_run(document)
 
 
-def interrupt_all() -> None:
-    """Pass Ctrl-C on to the notebooks that other threads are executing."""
-    for kernel in list(_kernels):
-        with suppress(RuntimeError):  # It has stopped already, or not yet started.
-            run_sync(kernel.signal_kernel)(signal.SIGINT)
-
-
-def _check_parameters(document: NotebookNode, parameters: Mapping[str, Any]) -> None:
-    """papermill only warns of an unknown name, and then runs at the size that it wasn't given."""
-    if not parameters:
-        return
-    source = "\n".join(cell.source for cell in document.cells if has_tag(cell, "parameters"))
+def wait_for_one(running: Collection[Future]) -> set[Future]:
+    """Wait for one of the threads that run notebooks. If interrupted, stop all their kernels."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        while not (done := wait(running, 1, FIRST_COMPLETED).done):
+            pass  # On Windows, Ctrl-C can end only a wait that has a time limit.
+        return done
+    except KeyboardInterrupt:
+        # A kernel ignores Ctrl-C between two cells and in compiled code, so SIGTERM follows.
+        stop = signal.SIGINT
+        while not all(future.done() for future in running):
+            for kernel in list(_kernels):
+                with suppress(RuntimeError):  # It has stopped already, or not yet started.
+                    run_sync(kernel.signal_kernel)(stop)
+            wait(running, timeout=3)
+            stop = signal.SIGTERM
+        raise
+
+
+def _inject(cells: list[NotebookNode], parameters: Mapping[str, object]) -> None:
+    """Add a cell that sets `parameters`, after the one that sets their defaults."""
+    place = next((n for n, cell in enumerate(cells) if has_tag(cell, "parameters")), None)
+    try:
+        nodes = list(ast.walk(ast.parse("" if place is None else cells[place].source)))
     except SyntaxError as error:
         raise NotebookError(f"the parameters cell is not plain Python: {error.msg}") from error
     known = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    if unknown := sorted(parameters.keys() - known):
+    if (unknown := sorted(parameters.keys() - known)) or place is None:
         raise NotebookError(
             f"unknown parameter {', '.join(unknown)}; "
             f"the cell tagged 'parameters' sets {', '.join(sorted(known)) or 'nothing'}"
         )
+    source = "\n".join(f"{name} = {value!r}" for name, value in parameters.items())
+    cells.insert(place + 1, new_code_cell(source, metadata={"tags": [INJECTED]}))
 
 
-def _check_finished(document: NotebookNode) -> None:
-    """papermill takes `sys.exit()` for success, though the later cells have not run."""
-    for cell in document.cells:
-        if any(output.get("ename") == "SystemExit" for output in cell.get("outputs", [])):
-            raise NotebookError(f"cell [{cell.execution_count}] exited before the end")
+class _Client(NotebookClient):
+    def output(self, outs: Any, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
+        """Show progress bars and warnings as they come, and keep them out of the notebook."""
+        if msg["content"].get("name") != "stderr":
+            return super().output(outs, msg, *args)
+        print(msg["content"]["text"], end="", file=sys.stderr, flush=True)
+        return None
+
+
+def _run(document: NotebookNode, environment: Mapping[str, str]) -> None:
+    with tempfile.TemporaryDirectory(prefix="gemergence-", ignore_cleanup_errors=True) as scratch:
+        # With no folders to search, the kernel "python3" can only be the Python that is running.
+        kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        # Socket files are private, and can't clash with another build's as ports can.
+        if os.name == "posix" and len(os.fsencode(scratch)) < _LONGEST_SOCKET_FOLDER:
+            kernel.transport, kernel.ip = "ipc", f"{scratch}/kernel"
+        kernel.connection_file = f"{scratch}/kernel.json"
+        _kernels.add(kernel)
+        client = _Client(document, kernel, startup_timeout=300, record_timing=False)
+        # Otherwise a kernel that is interrupted in a cell logs its own shutdown as an error.
+        client.extra_arguments = ["--IPKernelApp.log_level=CRITICAL"]
+        try:
+            client.execute(cwd=scratch, env=_variables(scratch) | {**environment}, cleanup_kc=True)
+        except CellExecutionError as error:
+            cause = f"raised {error.ename}: {error.evalue}"
+            cause = "exited before the end" if error.ename == "SystemExit" else cause
+            details = re.sub(r"\x1b\[[0-9;]*m", "", error.traceback)  # Remove the colours.
+            raise NotebookError(f"cell [{client.code_cells_executed}] {cause}", details) from error
+        except DeadKernelError as error:
+            raise NotebookError("the kernel died, perhaps for lack of memory") from error
 
 
 def _variables(scratch: str) -> dict[str, str]:
-    """The kernel's environment, less those of the user's settings that change what it shows."""
+    """The kernel's environment, with fixed values for the settings that change what it shows."""
     variables = dict(
         os.environ,
         IPYTHONDIR=scratch,
@@ -121,37 +139,18 @@ def _variables(scratch: str) -> dict[str, str]:
     if workspace.checkout():
         folders = [str(sources.PACKAGE.parent), os.environ.get("PYTHONPATH")]
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-    # The bars of notebooks that run side by side take turns on one line. A log keeps every one.
+    # Redraw progress bars slowly: notebooks share one line of a terminal, and a log keeps them all.
     variables.setdefault("TQDM_MININTERVAL", "1" if sys.stderr.isatty() else "30")
     variables.setdefault("TQDM_NCOLS", str(shutil.get_terminal_size().columns - 1))
     return variables
 
 
-def _own_kernel(scratch: str, environment: Mapping[str, str]) -> type[AsyncKernelManager]:
-    variables = _variables(scratch) | dict(environment)
-
-    class OwnKernel(AsyncKernelManager):
-        def __init__(self, **options: Any) -> None:
-            # With no folders to search, "python3" can only mean the running interpreter.
-            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-            _kernels.add(self)
-            # Socket files are private, and can't clash with another build's as ports can.
-            if os.name == "posix" and len(os.fsencode(scratch)) < _LONGEST_SOCKET_FOLDER:
-                self.transport, self.ip = "ipc", f"{scratch}/kernel"
-
-        def start_kernel(self, *args: Any, **options: Any) -> Any:
-            return super().start_kernel(*args, env=variables, **options)
-
-    return OwnKernel
-
-
 def _without_traces_of_the_run(document: NotebookNode) -> NotebookNode:
-    document.metadata.pop("papermill", None)
     document.metadata.pop("widgets", None)
+    document.metadata.kernelspec = NotebookNode(_KERNELSPEC)
     document.metadata.language_info = NotebookNode(name="python", pygments_lexer="ipython3")
     for number, cell in enumerate(document.cells):
         cell.id = f"cell-{number}"
-        cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if not cell.metadata.get("tags"):
             cell.metadata.pop("tags", None)
@@ -162,16 +161,14 @@ def _without_traces_of_the_run(document: NotebookNode) -> NotebookNode:
 
 
 def _steady_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Drop stderr, live widgets and memory addresses, and join text that came in pieces."""
+    """Drop live widgets and memory addresses, and join text that came in pieces."""
     kept: list[NotebookNode] = []
     for output in outputs:
         data = output.get("data", {})
-        if output.get("name") == "stderr" or _WIDGET in data:
-            continue
         if "text/plain" in data:
-            data["text/plain"] = _ADDRESS.sub("", data["text/plain"])
+            data["text/plain"] = re.sub(r" at 0x[0-9a-fA-F]+", "", data["text/plain"])
         if kept and output.output_type == kept[-1].output_type == "stream":
             kept[-1].text += output.text
-        else:
+        elif _WIDGET not in data:
             kept.append(output)
     return kept

@@ -10,10 +10,12 @@ reads
     Other files that it reads, as patterns under `source_root()`.
 """
 
+import ast
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -24,12 +26,15 @@ from nbformat import NotebookNode
 
 from gemergence.errors import NotebookError
 from gemergence.runtime import sources, workspace
+from gemergence.runtime.imports import Imports
 
-# The package by which to tell that an extra is installed.
+# The tag of the cell that a build adds to override a notebook's parameters.
+INJECTED = "injected-parameters"
+# For each extra, a package whose presence shows that the extra is installed.
 EXTRAS = {"data": "trajectorytools", "lab": "ipywidgets", "dask": "distributed"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Notebook:
     """A numbered notebook, as it was when it was read."""
 
@@ -48,14 +53,19 @@ class Notebook:
     def settings(self) -> dict[str, Any]:
         return dict(self.document.metadata.get("gemergence", {}))
 
-    def modules(self) -> list[str]:
-        """The modules of this package that it imports, directly or not."""
-        found = set()
-        for cell in self.document.cells:
-            if cell.cell_type == "code":
-                with suppress(SyntaxError):  # The run will report it, with its place.
-                    found |= sources.imported_by(TransformerManager().transform_cell(cell.source))
-        return sources.closure(found)
+    @cached_property
+    def library_parts(self) -> list[str]:
+        """The parts of this package that it uses, directly or not."""
+        cells = [cell.source for cell in self.document.cells if cell.cell_type == "code"]
+        code = "\n".join(map(_as_python, cells))
+        imports = Imports(code)
+        if "get_ipython()" in code:  # A magic such as %time hides which names its line uses.
+            imports.uses.clear()
+        return sources.closure(sources.parts_behind(imports.references()))
+
+    @property
+    def experiments(self) -> set[str]:
+        return {part for part in self.library_parts if part.startswith("gemergence.experiments.")}
 
     def packages(self) -> dict[str, str]:
         """The extras that it needs, each with the package that stands for it."""
@@ -73,6 +83,15 @@ class Notebook:
         if numbers == "all":
             return [other for other in notebooks if other.settings.get("after") != "all"]
         return numbered(notebooks, numbers)
+
+
+def _as_python(cell: str) -> str:
+    code = TransformerManager().transform_cell(cell)
+    try:
+        ast.parse(code)
+    except SyntaxError:
+        return ""  # The run will report it, with its place.
+    return code
 
 
 def source_root() -> Path:
@@ -93,8 +112,8 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
 
 
 def authored_cells(document: NotebookNode) -> list[NotebookNode]:
-    """The cells, less the one that papermill adds."""
-    return [cell for cell in document.cells if not has_tag(cell, "injected-parameters")]
+    """The cells, without the one that a build adds."""
+    return [cell for cell in document.cells if not has_tag(cell, INJECTED)]
 
 
 def authored_text(document: NotebookNode) -> str:
@@ -120,6 +139,23 @@ def load_all(folder: Path) -> list[Notebook]:
     if not found:
         raise NotebookError(f"{folder} holds no notebooks")
     return list(found.values())
+
+
+def chosen(
+    notebooks: Sequence[Notebook], numbers: Sequence[str], with_inputs: bool
+) -> list[Notebook]:
+    """The notebooks `numbers` (all, if none) and, `with_inputs`, those whose results they read."""
+    inputs = {notebook: notebook.after(notebooks) for notebook in notebooks}
+    try:
+        order = list(TopologicalSorter(inputs).static_order())
+    except CycleError as error:
+        cycle = ", ".join(notebook.number for notebook in error.args[1])
+        raise NotebookError(f"notebooks wait for each other: {cycle}") from error
+    wanted = set(numbered(notebooks, numbers) or notebooks)
+    for notebook in reversed(order):
+        if with_inputs and notebook in wanted:
+            wanted.update(inputs[notebook])
+    return [notebook for notebook in notebooks if notebook in wanted]
 
 
 def numbered(notebooks: Sequence[Notebook], numbers: Sequence[str]) -> list[Notebook]:
