@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+import gemergence as ge
 from gemergence import trajectories
 from gemergence.errors import DataError
 
@@ -52,7 +55,7 @@ def test_bad_positions_and_origins():
         trajectories.series(POSITIONS, 0)
     with pytest.raises(DataError, match=r"\(time, agent, coordinate\)"):
         trajectories.series(POSITIONS.T, (0, 0))
-    with pytest.raises(DataError, match="smooth="):
+    with pytest.raises(DataError, match="smooth must be"):
         trajectories.series(POSITIONS, (0, 0), smooth=0)
 
 
@@ -132,3 +135,53 @@ def test_a_table_with_columns_for_each_agent(form):
     np.testing.assert_array_equal(halves, POSITIONS.reshape(2, 20, 3, 2))
     with pytest.raises(DataError, match="agent="):
         trajectories.from_table(table.iloc[:, 1:])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda frame: frame.reset_index("trial"),
+        lambda frame: frame.reset_index("trial").rename(columns={"trial": "Trial"}),
+        lambda frame: frame.rename_axis(["TRIAL", "time"]),
+        lambda frame: frame.rename(index={0: 1, 1: 0, 2: 1, 3: 0, 4: 1}, level="trial"),
+        lambda frame: frame.sort_index(level="time").reset_index("trial"),
+    ],
+)
+def test_preprocessing_sees_the_same_trials_as_the_measures(form):
+    data = form(as_frame(TRIALS))
+    for change in (trajectories.remove_evoked, partial(trajectories.prepare, difference=True)):
+        changed = change(data)
+        assert changed.index.equals(data.index)
+        assert changed.columns.equals(data.columns)
+        ours, plain = (ge.granger(d, order=1, test="F") for d in (changed, change(TRIALS)))
+        assert ours.n_obs == plain.n_obs
+        np.testing.assert_allclose(ours.value, plain.value, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(trajectories.prepare, difference=True),
+        trajectories.remove_evoked,
+        lambda data: trajectories.remove_evoked(list(data)),
+        lambda data: trajectories.series(data.transpose(1, 0, 2), (0, 0)),
+        lambda data: ge.granger(data, order=1).value,
+        lambda data: (
+            ge.agent_null(
+                data.reshape(-1, 2, 1), lambda p: p[..., 0], macro=0, order=1, surrogates=19
+            ).null
+        ),
+    ],
+)
+def test_a_mask_is_a_gap_everywhere(call):
+    hidden = np.zeros(TRIALS.shape, dtype=bool)
+    hidden[2, 10:13, 1] = True
+    masked = np.ma.masked_array(np.where(hidden, 1e6, TRIALS), hidden)
+    np.testing.assert_array_equal(call(masked), call(np.where(hidden, np.nan, TRIALS)))
+
+
+def test_prepared_data_keeps_its_form():
+    column = TRIALS[0, :, 0]
+    assert trajectories.prepare(column, smooth=2).shape == (30,)
+    assert trajectories.prepare(pd.Series(column, name="x"), smooth=2).name == "x"
+    assert trajectories.prepare({"x": column}, smooth=2).columns.tolist() == ["x"]

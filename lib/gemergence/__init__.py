@@ -4,13 +4,13 @@ The names below load on first use, so that the command line and workers start qu
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gemergence.errors import DataError, UnreliableResultWarning
 from gemergence.runtime import sources  # noqa: F401  (notes the code as it is when first loaded)
 
 if TYPE_CHECKING:
-    from gemergence import trajectories
+    from gemergence import reference, trajectories
     from gemergence.autoregression import Autoregression
     from gemergence.inference import agent_null, interval, permutation_test, sensitivity, windows
     from gemergence.io import read_table
@@ -47,6 +47,7 @@ __all__ = [
     "permutation_test",
     "psi",
     "read_table",
+    "reference",
     "select_order",
     "sensitivity",
     "spectral",
@@ -54,18 +55,23 @@ __all__ = [
     "windows",
 ]
 
-_INFERENCE = ("agent_null", "interval", "permutation_test", "sensitivity", "windows")
+_HOMES = {
+    "Autoregression": "autoregression",
+    "read_table": "io",
+    **dict.fromkeys(
+        ["agent_null", "interval", "permutation_test", "sensitivity", "windows"], "inference"
+    ),
+}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name == "trajectories":
-        return import_module("gemergence.trajectories")
-    homes = {"read_table": "io", "Autoregression": "autoregression"}
-    homes |= dict.fromkeys(_INFERENCE, "inference")
-    home = homes.get(name, "measures")
-    return getattr(import_module(f"gemergence.{home}"), name)
+    if name in ("reference", "trajectories"):
+        return import_module(f"gemergence.{name}")
+    found = getattr(import_module(f"gemergence.{_HOMES.get(name, 'measures')}"), name)
+    globals()[name] = found  # Later uses then find it at once.
+    return found
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,37 +11,87 @@ from numpy.typing import ArrayLike
 
 from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
+from gemergence.docstrings import filled_from
 from gemergence.errors import DataError
-from gemergence.measures import partial
-from gemergence.measures.dependence import dependence, replaceable
-from gemergence.measures.rosas import Psi, informations
-from gemergence.measures.spectra import Spectrum, spectrum
-from gemergence.measures.subjects import link_ends, optional_ends
+from gemergence.measures import partial_causality
+from gemergence.measures.causal_emergence import criteria
+from gemergence.measures.dependence import dependence_in, replaceable
+from gemergence.measures.g_emergence import emergence_in
+from gemergence.measures.shared_text import TEXTS
+from gemergence.measures.spectral_causality import spectrum_of
+from gemergence.measures.systems import between_variables, every_pair, one_link
 from gemergence.results.emergence import Emergence
+from gemergence.results.psi import Psi
 from gemergence.results.result import Result
+from gemergence.results.spectrum import Spectrum
 from gemergence.series.inputs import as_recording
-from gemergence.series.macros import members, micro_groups
 from gemergence.series.recording import MAX_REGRESSORS
 from gemergence.series.table import Data
+from gemergence.series.variables import Micros, Names, Variables, joined
 from gemergence.var import exact
-from gemergence.var.analysis import Analysis
-from gemergence.var.diagnostics import LARGEST_STABLE_ROOT, spectral_radius
+from gemergence.var.gaussian_information import informations
+from gemergence.var.model import choose_model
+from gemergence.var.stability import LARGEST_STABLE_ROOT, spectral_radius
 from gemergence.var.state_space import Process, fitted_process
+
+Weights: TypeAlias = ArrayLike | Mapping[Hashable, ArrayLike] | pd.Series | pd.DataFrame
+
+_documented = filled_from(
+    TEXTS
+    | {
+        "own_order": """
+order : int, optional
+    The order of the model that is imagined to be fitted. By default it is this model's own, and
+    it may be higher.
+""",
+        "weights": """
+weights : array_like or dict, optional
+    In place of `macro`, the weights of a sum of the variables: one for each variable, or a map
+    from names to weights. Several rows make a vector.
+""",
+    }
+)
 
 _MOST_VALUES = 10**9  # In one simulation, which then takes 8 GB.
 
 
+@_documented
 class Autoregression:
     """The stable process x(t) = mean + Σₖ Aₖ (x(t − k) − mean) + e(t), with Gaussian noise e.
 
     Each measure's method gives what the function of the same name, with the same defaults, tends
-    to with endless data. `order` is by default the model's own, and may be higher.
+    to with endless data.
 
-    Args:
-        coefficients: The Aₖ as [lag, target, source], or one [target, source] matrix.
-        noise: The covariance of e, or its variances alone. By default they are 1.
-        names: The variables' names. By default they are numbered from 0.
-        mean: Each variable's mean, which only `simulate` uses.
+    Parameters
+    ----------
+    coefficients : array_like
+        The Aₖ as [lag, target, source], or one [target, source] matrix.
+    noise : array_like
+        The covariance of e, or its variances alone. By default they are 1.
+    names : list, optional
+        The variables' names. By default they are numbered from 0.
+    mean : array_like
+        Each variable's mean, which only `simulate` uses.
+
+    Attributes
+    ----------
+    order : int
+        The number of lags.
+    spectral_radius : float
+        The largest root: the factor by which the slowest shock shrinks at each step.
+
+    References
+    ----------
+    $state_space
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> model = ge.Autoregression([[0, 0], [1, 0]], names=["x", "y"])  # x drives y.
+    >>> round(model.causality("x", "y").value, 3)  # This is ln 2.
+    0.693
+    >>> round(ge.causality(model.simulate(), "x", "y").value, 1)
+    0.7
     """
 
     def __init__(
@@ -64,7 +114,7 @@ class Autoregression:
         self._process = Process(
             self.coefficients * scales / scales[:, None], self.noise / scales / scales[:, None]
         )
-        self._recording = exact.unsampled(self.names)
+        self._variables = Variables(self.names)
         self.spectral_radius = spectral_radius(self._process.coefficients)
         if self.spectral_radius >= LARGEST_STABLE_ROOT:
             raise DataError(
@@ -73,10 +123,22 @@ class Autoregression:
             )
 
     @classmethod
+    @_documented
     def fit(cls, data: Data, order: int | str = "auto") -> Self:
-        """The model that the measures fit to `data`, in its units, less any trend or offsets."""
+        """The model that the measures fit to `data`, in its units, less any trend or offsets.
+
+        Parameters
+        ----------
+        $data
+        $order
+
+        Returns
+        -------
+        Autoregression
+            The fitted model.
+        """
         recording = as_recording(data)
-        process = fitted_process(Analysis(recording, order, 1, None).fit)
+        process = fitted_process(choose_model(recording, order, 1, None).fit)
         scales = recording.scales
         coefficients = process.coefficients * scales[:, None] / scales
         noise = process.noise * scales[:, None] * scales
@@ -86,9 +148,25 @@ class Autoregression:
         size = f"{len(self.names)} variables, order {self.order}"
         return f"Autoregression({size}, largest root {self.spectral_radius:.4g})"
 
+    @_documented
     def simulate(self, steps: int = 10_000, seed: int = 0, trials: int = 1) -> pd.DataFrame:
-        """`steps` samples, stationary from the first. Several trials get a `trial` index level."""
-        from gemergence.models.autoregressive import respond  # Only this needs numba.
+        """Draw data from the model, stationary from its first sample.
+
+        Parameters
+        ----------
+        steps : int
+            The samples in each trial.
+        seed : int
+            The same seed gives the same data.
+        trials : int
+            How many independent trials to draw.
+
+        Returns
+        -------
+        DataFrame
+            A column for each variable. Several trials get a `trial` index level.
+        """
+        from gemergence.models.autoregressive import respond  # Only simulating needs it.
 
         order, n = self.order, len(self.names)
         whole_number("trials", trials, high=_MOST_VALUES // (n * (order + 1)))
@@ -106,97 +184,214 @@ class Autoregression:
             index = pd.MultiIndex.from_product([range(trials), range(steps)], names=["trial", None])
         return pd.DataFrame(series[:, order:].reshape(-1, n), index, self.names, copy=False)
 
+    @_documented
     def granger(self, *, order: int | None = None, estimator: str = "regression") -> Result:
-        """G-causality between every pair, with G-autonomy on the diagonal."""
-        return self._subject(order, estimator).every_pair()
+        """G-causality between every pair, with G-autonomy on the diagonal.
 
+        Parameters
+        ----------
+        $own_order
+        $estimator
+
+        Returns
+        -------
+        Result
+            The exact [target, source] matrix, with no tests.
+        """
+        return every_pair(self._system(order, estimator))
+
+    @_documented
     def causality(
-        self, source: Any, target: Any, *, order: int | None = None, estimator: str = "regression"
+        self,
+        source: Names,
+        target: Names,
+        *,
+        order: int | None = None,
+        estimator: str = "regression",
     ) -> Result:
-        """G-causality from `source` to `target`. A list names a group."""
-        return self._subject(order, estimator).one_link(*link_ends(self._recording, source, target))
+        """G-causality from `source` to `target`.
 
+        Parameters
+        ----------
+        source, target : name or list of names
+            The ends of the link. A list names a group.
+        $own_order
+        $estimator
+
+        Returns
+        -------
+        Result
+            The exact value, with no test.
+        """
+        return one_link(self._system(order, estimator), *self._variables.link(source, target))
+
+    @_documented
     def autonomy(
-        self, target: Any, *, order: int | None = None, estimator: str = "regression"
+        self, target: Names, *, order: int | None = None, estimator: str = "regression"
     ) -> Result:
-        """G-autonomy of `target`."""
+        """G-autonomy of `target`.
+
+        Parameters
+        ----------
+        target : name or list of names
+            The variable, or a group.
+        $own_order
+        $estimator
+
+        Returns
+        -------
+        Result
+            The exact value, with no test.
+        """
         return self.causality(target, target, order=order, estimator=estimator)
 
+    @_documented
     def emergence(
-        self, macro: Any, *, order: int | None = None, estimator: str = "regression"
+        self, macro: Names, *, order: int | None = None, estimator: str = "regression"
     ) -> Emergence:
-        """G-emergence of `macro` from the other variables."""
-        return self._subject(order, estimator).emergence(self._recording.group(macro))
+        """G-emergence of `macro` from the other variables.
 
+        Parameters
+        ----------
+        $macro
+        $own_order
+        $estimator
+
+        Returns
+        -------
+        Emergence
+            The exact value and its factors, with no tests.
+        """
+        return emergence_in(self._system(order, estimator), self._variables.group(macro))
+
+    @_documented
     def partial_granger(
-        self, source: Any = None, target: Any = None, *, order: int | None = None
+        self, source: Names = None, target: Names = None, *, order: int | None = None
     ) -> Result:
-        """Partial G-causality between every pair, or from `source` to `target`."""
-        subject = replace(self._subject(order, "regression"), is_partial=True)
-        return subject.between(optional_ends(self._recording, source, target), partial.MEASURE)
+        """Partial G-causality between every pair, or from `source` to `target`.
 
+        Parameters
+        ----------
+        $link
+        $own_order
+
+        Returns
+        -------
+        Result
+            The exact value, with no test.
+        """
+        system = replace(self._system(order, "regression"), is_partial=True)
+        ends = self._variables.optional_link(source, target)
+        return between_variables(system, ends, partial_causality.MEASURE)
+
+    @_documented
     def spectral(
         self,
         frequencies: ArrayLike | None = None,
         *,
         sampling_rate: float = 1.0,
-        source: Any = None,
-        target: Any = None,
+        source: Names = None,
+        target: Names = None,
     ) -> Spectrum:
-        """Conditional G-causality by frequency, between every pair or from `source` to `target`."""
-        subject = self._subject(None, "state-space")
-        ends = optional_ends(self._recording, source, target)
-        return spectrum(subject, self._process, ends, frequencies, sampling_rate)
+        """G-causality at each frequency, between every pair or from `source` to `target`.
 
+        Parameters
+        ----------
+        frequencies : array_like, optional
+            Any from 0 to half the sampling rate. By default there are 129, evenly spaced.
+        $sampling_rate
+        $link
+
+        Returns
+        -------
+        Spectrum
+            The exact spectrum, with no tests.
+        """
+        system = self._system(None, "state-space")
+        ends = self._variables.optional_link(source, target)
+        return spectrum_of(system, self._process, ends, frequencies, sampling_rate)
+
+    @_documented
     def psi(
-        self, macro: Any = None, *, weights: Any = None, lag: int = 1, micros: Any = None
+        self,
+        macro: Names = None,
+        *,
+        weights: Weights | None = None,
+        lag: int = 1,
+        micros: Micros = None,
     ) -> Psi:
         """Ψ, Δ and Γ of the variables named as `macro`, or of a weighted sum of the variables.
 
-        `weights` has an entry for each variable, or maps names to them, with rows for a vector.
+        Parameters
+        ----------
+        $macro
+        $weights
+        lag : int
+            How many samples ahead to look.
+        micros : list or dict, optional
+            The micros, as for `gemergence.psi`.
+
+        Returns
+        -------
+        Psi
+            The exact values.
         """
         whole_number("lag", lag, high=10**6)
         name, rows = self._macro(macro, weights)
-        macros = () if macro is None else self._recording.group(macro)
-        parts = micro_groups(self._recording, macros, micros)
-        views = np.vstack([rows, np.eye(len(self.names))[list(members(parts.values()))]])
+        macros = () if macro is None else self._variables.group(macro)
+        parts = self._variables.named_micros(macros, micros)
+        views = np.vstack([rows, np.eye(len(self.names))[list(joined(parts.values()))]])
         both = np.kron(np.eye(2), views)
         covariance = both @ exact.pair_covariance(self._process, lag) @ both.T
         sizes = [len(rows), *map(len, parts.values())]
         information = informations(covariance, [name, *parts], sizes)
-        return Psi(information=information, order=lag, n_obs=math.inf)
+        return criteria(information, order=lag, n_obs=math.inf)
 
+    @_documented
     def dynamical_dependence(
         self,
-        macro: Any = None,
+        macro: Names = None,
         *,
-        weights: Any = None,
+        weights: Weights | None = None,
         order: int | None = None,
         estimator: str = "state-space",
     ) -> Result:
-        """Dynamical dependence of the variables named as `macro`, or of `weights` as in `psi`."""
+        """Dynamical dependence of the variables named as `macro`, or of a weighted sum.
+
+        Parameters
+        ----------
+        $macro
+        $weights
+        $own_order
+        $estimator
+
+        Returns
+        -------
+        Result
+            The exact value, with no test.
+        """
         name, rows = self._macro(macro, weights)
         micros = np.delete(np.eye(len(self.names)), replaceable(rows), axis=0)
-        subject = self._subject(order, estimator)
-        subject.process = exact.in_basis(subject.process, np.vstack([rows, micros]))
-        return replace(dependence(subject, tuple(range(len(rows)))), target=name)
+        system = self._system(order, estimator)
+        system.process = exact.in_basis(system.process, np.vstack([rows, micros]))
+        return replace(dependence_in(system, tuple(range(len(rows)))), target=name)
 
-    def _subject(self, order: int | None, estimator: str) -> exact.Exact:
+    def _system(self, order: int | None, estimator: str) -> exact.Exact:
         order = self.order if order is None else order
         whole_number("order", order, self.order, MAX_REGRESSORS // len(self.names))
         padded = np.pad(self._process.coefficients, [(0, order - self.order), (0, 0), (0, 0)])
-        return exact.Exact(Process(padded, self._process.noise), self._recording, estimator)
+        return exact.Exact(Process(padded, self._process.noise), self._variables, estimator)
 
-    def _macro(self, macro: Any, weights: Any) -> tuple[Hashable, Floats]:
+    def _macro(self, macro: Names, weights: Weights | None) -> tuple[Hashable, Floats]:
         """The macro's name, and orthonormal rows that make it from the scaled variables."""
         n = len(self.names)
         if (macro is None) == (weights is None):
             raise DataError("Give either the macro's name, or the weights that make it.")
         if weights is None:
-            macros = self._recording.group(macro)
-            return self._recording.label(macros), np.eye(n)[list(macros)]
+            macros = self._variables.group(macro)
+            return self._variables.label(macros), np.eye(n)[list(macros)]
         if isinstance(weights, Mapping | pd.Series | pd.DataFrame):
-            self._recording.group(list(weights.keys()))
+            self._variables.group(list(weights.keys()))
             weights = np.transpose(np.broadcast_arrays(*(weights.get(v, 0) for v in self.names)))
         rows = np.atleast_2d(_numbers("weights", weights, (n,), (None, n))) * self._scales
         if np.linalg.matrix_rank(rows) < len(rows):
@@ -204,7 +399,7 @@ class Autoregression:
         return "the macro", np.asarray(np.linalg.qr(rows.T).Q.T)
 
 
-def _numbers(name: str, given: Any, *shapes: tuple[int | None, ...]) -> Floats:
+def _numbers(name: str, given: object, *shapes: tuple[int | None, ...]) -> Floats:
     """A read-only copy of finite numbers that have one of `shapes`, where None is any length."""
     try:
         array = np.array(given, dtype=float)

@@ -1,21 +1,24 @@
-"""From tracked positions to micro and macro series, and the preprocessing that users ask for.
+"""From tracked positions to micro and macro series.
 
 Positions are a (time, agent, coordinate) array with NaN where an agent was not seen, or a list of
-such arrays, one for each trial. Nothing here fills, smooths or differences unless it is told to:
-each of those changes the measures.
+such arrays, one for each trial. Nothing here fills, smooths or differences unless it is told to,
+because each of those changes the measures.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gemergence.errors import DataError
+from gemergence.arrays import Floats
+from gemergence.errors import DataError, Remedy
 from gemergence.io import roles, timeline
+from gemergence.series.positions import Positions, position_trials
+from gemergence.series.preprocessing import cleaned, prepare, remove_evoked
+from gemergence.series.table import trial_rows
 
 __all__ = ["MACRO", "Tracks", "from_table", "prepare", "remove_evoked", "series"]
 
@@ -26,19 +29,45 @@ _AGENT_AND_AXIS = [
     re.compile(r"(?P<agent>.+?)(?:[\W_]|(?<=\d))(?P<axis>[xyz])", re.IGNORECASE),
 ]
 
-Positions = np.ndarray | list[np.ndarray]
-
 
 @dataclass(frozen=True)
 class Tracks:
-    """Positions, (time, agent, coordinate) or a list of those by trial, and their axes' labels."""
+    """Positions with the labels of their axes, as `from_table` gives them.
 
-    positions: Positions
+    Attributes
+    ----------
+    positions : ndarray or list of ndarray
+        A (time, agent, coordinate) array, or a list of them if there are several trials.
+    agents, coordinates : list of str
+        The names along the last two axes.
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"x1": [0, 1], "y1": [0, 2], "x2": [5, 6], "y2": [5, 7]})
+    >>> tracks = ge.trajectories.from_table(table)
+    >>> tracks.agents, tracks.coordinates
+    (['1', '2'], ['x', 'y'])
+    """
+
+    positions: Floats | list[Floats]
     agents: list[str]
     coordinates: list[str]
 
     def longest(self, count: int) -> "Tracks":
-        """Keep the `count` agents that are seen in the most frames."""
+        """Keep the `count` agents that are seen in the most frames.
+
+        Parameters
+        ----------
+        count : int
+            How many agents to keep, at least 2.
+
+        Returns
+        -------
+        Tracks
+            The same frames, with those agents in their original order.
+        """
         if not 2 <= count <= len(self.agents):
             raise DataError(f"Can't keep {count} agents: choose from 2 to {len(self.agents)}")
         trials = _trials_of(self.positions)
@@ -62,6 +91,28 @@ def from_table(
     The table comes from `read_table`, or has its time, agent and trial as columns, which are found
     by their names unless given. The coordinates default to the columns named like x, y and z,
     less any along which no agent moves, such as a person's height.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The tracking data.
+    coordinates : list of str, optional
+        The columns that hold the position.
+    time, agent, trial : str, optional
+        The columns that say when, whose and in which trial a row is.
+
+    Returns
+    -------
+    Tracks
+        The positions, with NaN wherever an agent has no row.
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"frame": [0, 0, 1, 1], "id": [7, 9, 7, 9], "x": [0, 5, 1, 6]})
+    >>> ge.trajectories.from_table(table).positions.shape
+    (2, 2, 1)
     """
     if "agent" not in table.index.names:
         levels = [name for name in table.index.names if name and name not in table]
@@ -77,7 +128,8 @@ def from_table(
     agents = table.index.unique("agent")
     wide = wide[pd.MultiIndex.from_product([names, agents])]
     stacked = wide.to_numpy(float).reshape(len(wide), len(names), len(agents)).transpose(0, 2, 1)
-    trials = [np.ascontiguousarray(stacked[rows]) for rows in _trial_rows(wide)]
+    rows = trial_rows(wide)
+    trials = np.split(np.ascontiguousarray(stacked[rows.order]), rows.lengths.cumsum()[:-1])
     return Tracks(trials if len(trials) > 1 else trials[0], [str(a) for a in agents], names)
 
 
@@ -88,14 +140,15 @@ def _lengthen(table: pd.DataFrame) -> pd.DataFrame:
         pairs = [(match["axis"].lower(), match["agent"]) for match in found.values()]
         axes, agents = ({pair[i] for pair in pairs} for i in (0, 1))
         if len(agents) > 1 and len(set(pairs)) == len(pairs) == len(axes) * len(agents):
-            if table.index.names[-1] in (None, "trial"):  # the rows' order is their time
+            if table.index.names[-1] in (None, "trial"):  # The rows' order is their time.
                 table = table.set_index(pd.RangeIndex(len(table), name="row"), append=True)
                 table = table.droplevel(0) if table.index.names[0] is None else table
             columns = pd.MultiIndex.from_tuples(pairs, names=[None, "agent"])
             return table[list(found)].set_axis(columns, axis="columns").stack(future_stack=True)
     raise DataError(
         "The table has neither a column of agents nor columns named like x1, y1, x2, y2. "
-        "Name the column of agents with agent="
+        "Name the column of agents with ",
+        Remedy("agent"),
     )
 
 
@@ -105,18 +158,20 @@ def _coordinates(table: pd.DataFrame) -> list[str]:
     }
     if not found or len(set(found.values())) < len(found):
         known = ", ".join(map(repr, table.columns))
-        raise DataError(f"Which of {known} are the coordinates? Name them with coordinates=")
+        raise DataError(
+            f"Which of {known} are the coordinates? Name them with ", Remedy("coordinates")
+        )
     by_agent = table[list(found)].groupby(level="agent")
     moves = (by_agent.max() != by_agent.min())[by_agent.count() > 0].any()
     return sorted((name for name in found if moves[name] or not moves.any()), key=found.__getitem__)
 
 
 def series(
-    positions: ArrayLike | Positions,
+    positions: Positions,
     origin: ArrayLike,
     *,
     names: Sequence[str] | None = None,
-    centre: Callable[[np.ndarray], np.ndarray] | None = None,
+    centre: Callable[[Floats], Floats] | None = None,
     fill: int = 0,
     smooth: int = 1,
     difference: bool = False,
@@ -125,16 +180,36 @@ def series(
 
     With `functools.partial` this is the `series` that `agent_null` takes.
 
-    Args:
-        positions: (time, agent, coordinate), or a list of those by trial.
-        origin: The point to measure from, such as the middle of the arena. The result depends on
-            it, so there is no default.
-        names: The agents' names; by default "agent 0", "agent 1" and so on.
-        centre: A function from (time, agent, coordinate) to (time, coordinate). The default is the
-            centre of mass, which is NaN while any agent is missing.
-        fill: Interpolate positions across gaps of up to this many frames.
-        smooth: Average positions over this many frames, the present one and those before.
-        difference: Give each distance's change since the frame before.
+    Parameters
+    ----------
+    positions : array or list of arrays
+        (time, agent, coordinate), or a list of those with one for each trial.
+    origin : array_like
+        The point to measure from, such as the middle of the arena. The result depends on it, so
+        there is no default.
+    names : list of str, optional
+        The agents' names. By default they are "agent 0", "agent 1" and so on.
+    centre : callable, optional
+        A function from (time, agent, coordinate) to (time, coordinate). The default is the centre
+        of mass, which is NaN while any agent is missing.
+    fill : int
+        Interpolate positions across gaps of up to this many frames.
+    smooth : int
+        Average positions over this many frames: the present one and those before it.
+    difference : bool
+        Give each distance's change since the frame before.
+
+    Returns
+    -------
+    DataFrame
+        A column for each agent and one for the centre. Several trials get a `trial` index.
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> ge.trajectories.series([[[3, 4], [-3, 4]]], origin=(0, 0))
+       agent 0  agent 1  centre
+    0      5.0      5.0     4.0
     """
     trials = _trials_of(positions)
     _, agents, dimensions = trials[0].shape
@@ -147,11 +222,11 @@ def series(
 
     blocks = []
     for trial in trials:
-        trial = _clean(trial, fill, smooth, difference=False)
+        trial = cleaned(trial, fill, smooth)
         middle = centre(trial) if centre else np.einsum("tac->tc", trial) / agents
         offsets = np.concatenate([trial, middle[:, None]], axis=1) - point
         distances = np.sqrt(np.einsum("tac,tac->ta", offsets, offsets))
-        blocks.append(_clean(distances, 0, 1, difference))
+        blocks.append(cleaned(distances, difference=difference))
     index = None
     if len(blocks) > 1:
         numbers = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
@@ -159,11 +234,13 @@ def series(
     return pd.DataFrame(np.concatenate(blocks), index, [*columns, MACRO], copy=False)
 
 
-def _trials_of(positions: Any) -> list[np.ndarray]:
+def _trials_of(positions: Positions) -> list[Floats]:
     if isinstance(positions, Tracks | pd.DataFrame):
         raise DataError("Pass an array of positions, such as from_table(table).positions")
-    several = len(positions) > 0 and np.ndim(positions[0]) == 3
-    trials = [np.asarray(trial, dtype=float) for trial in (positions if several else [positions])]
+    trials = [np.asarray(trial, dtype=float) for trial in position_trials(positions)]
+    if trials[0].ndim != 3:  # One array of several trials, or one trial as a list of frames.
+        stacked = np.asarray(trials[0] if len(trials) == 1 else trials)
+        trials = list(stacked) if stacked.ndim == 4 else [stacked]
     for trial in trials:
         if trial.ndim != 3 or trial.shape[2] > 3 or trial.shape[1:] != trials[0].shape[1:]:
             raise DataError(
@@ -171,107 +248,3 @@ def _trials_of(positions: Any) -> list[np.ndarray]:
                 f"same agents in every trial, not {trial.shape}"
             )
     return trials
-
-
-def prepare(data: Any, *, fill: int = 0, smooth: int = 1, difference: bool = False) -> Any:
-    """Fill gaps, then smooth, then difference, each trial on its own.
-
-    `data` is anything that the measures take, and comes back in the same form and size.
-    Rows that can't be computed, at the start of a trial or after a gap, are NaN.
-
-    Args:
-        data: A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials.
-        fill: Interpolate linearly across gaps of up to this many rows. Longer gaps stay whole.
-        smooth: Average over this many rows, the present one and those before.
-        difference: Give the change since the row before.
-    """
-    return _by_trial(data, lambda trials: [_clean(t, fill, smooth, difference) for t in trials])
-
-
-def remove_evoked(data: Any) -> Any:
-    """Subtract from each trial the mean over trials at the same time.
-
-    A response that all trials share looks like causality between the channels that carry it.
-    Trials are aligned by their time index where they share one, and otherwise at their first rows.
-    """
-    times = None
-    if isinstance(data, pd.DataFrame) and "trial" in data.index.names and data.index.nlevels == 2:
-        codes, stamps = pd.factorize(data.index.droplevel("trial"), use_na_sentinel=False)
-        rows = _trial_rows(data)
-        if data.index.is_unique and len(stamps) < 1.5 * max(map(len, rows)):
-            times = [codes[trial] for trial in rows]
-
-    def subtract(trials: list[np.ndarray]) -> list[np.ndarray]:
-        if len(trials) < 2:
-            raise DataError("An evoked response is a mean over trials, and this data has only one")
-        values = pd.DataFrame(np.concatenate(trials))
-        at = values.groupby(np.concatenate(times or [np.arange(len(trial)) for trial in trials]))
-        # A trial that is alone at some time would be left with exact zeros.
-        residuals = (values - at.transform("mean")).where(at.transform("count") > 1).to_numpy()
-        return np.split(residuals, np.cumsum([len(trial) for trial in trials])[:-1])
-
-    return _by_trial(data, subtract)
-
-
-def _trial_rows(table: pd.DataFrame) -> list[np.ndarray]:
-    if "trial" not in table.index.names:
-        return [np.arange(len(table))]
-    return list(table.groupby(level="trial", sort=False, dropna=False).indices.values())
-
-
-def _by_trial(data: Any, change: Callable[[list[np.ndarray]], list[np.ndarray]]) -> Any:
-    """Apply a function of all the trials, as arrays, and restore the data's own form."""
-    if isinstance(data, pd.DataFrame):
-        if "agent" in data.index.names:
-            raise DataError("The table has a row for each agent. Use from_table, then series")
-        values, rows = _numbers(data), _trial_rows(data)
-        changed = np.empty_like(values)
-        changed[np.concatenate(rows)] = np.concatenate(change([values[trial] for trial in rows]))
-        return pd.DataFrame(changed, data.index, data.columns, copy=False)
-    if isinstance(data, list | tuple):
-        if any(isinstance(t, pd.DataFrame) for t in data):  # line the columns up by name
-            joined = _by_trial(pd.concat(data, keys=range(len(data)), names=["trial"]), change)
-            return [joined.loc[number] for number in range(len(data))]
-        return change([_numbers(trial) for trial in data])
-    values = _numbers(data)
-    return np.stack(change(list(values))) if values.ndim == 3 else change([values])[0]
-
-
-def _numbers(data: Any) -> np.ndarray:
-    if isinstance(data, pd.DataFrame):
-        for name in data.select_dtypes(exclude=["number", "bool"]):
-            raise DataError(f"Column {name!r} holds text or dates, not numbers. Leave it out")
-        return data.to_numpy(float, na_value=np.nan)
-    return np.asarray(data, dtype=float)
-
-
-def _clean(values: np.ndarray, fill: int, smooth: int, difference: bool) -> np.ndarray:
-    """Preprocess one trial along its first axis. The input is never changed."""
-    if fill < 0 or smooth < 1:
-        raise DataError(f"fill= must be 0 or more and smooth= 1 or more, not {fill} and {smooth}")
-    if fill:
-        values = _fill(values, fill)
-    if smooth > 1:
-        means = np.full_like(values, np.nan)
-        if len(values) >= smooth:
-            windows = np.lib.stride_tricks.sliding_window_view(values, smooth, axis=0)
-            means[smooth - 1 :] = windows.mean(axis=-1)
-        values = means
-    if difference:
-        values = np.diff(values, axis=0, prepend=np.nan)
-    return values
-
-
-def _fill(values: np.ndarray, longest: int) -> np.ndarray:
-    if not np.isnan(values).any():
-        return values
-    columns = values.reshape(len(values), -1).copy()
-    for i in np.flatnonzero(np.isnan(columns).any(axis=0)):
-        column = columns[:, i]
-        absent, seen = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
-        # The length of the gap that each absent value lies in; those at the ends have no bound.
-        lengths = np.diff(seen, prepend=-np.inf, append=np.inf)[np.searchsorted(seen, absent)] - 1
-        short = absent[lengths <= longest]
-        if len(short):
-            column[short] = np.interp(short, seen, column[seen])
-    return columns.reshape(values.shape)

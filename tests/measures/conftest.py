@@ -19,7 +19,7 @@ def chain(rng):
 
 
 class Refit:
-    """The measures the slow way: a whole lag matrix, and a new fit for each restricted model."""
+    """What goes beyond `gemergence.reference`, the slow way: trials, gaps, groups and the test."""
 
     def __init__(self, trials, order, degree=1, offsets=False, trend=False):
         trials = [np.asarray(trial, dtype=float) for trial in trials]

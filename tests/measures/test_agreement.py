@@ -52,6 +52,31 @@ def test_emergence_is_equation_4_of_gccas_values(reference):
     assert result.pvalue == pytest.approx(max(joint.pvalue, ge.autonomy(data, "M", order=2).pvalue))
 
 
+@given(
+    seed=st.integers(0, 1000),
+    n=st.integers(2, 5),
+    order=st.integers(1, 4),
+    degree=st.integers(1, 3),
+)
+def test_the_fast_code_equals_the_papers_equations(seed, n, order, degree):
+    rng = np.random.default_rng(seed)
+    data = signal.lfilter([1], [1, -0.5], rng.standard_normal((400, n)), axis=0)
+    data[1:, 0] += 0.4 * data[:-1, 1]
+    data = data * rng.uniform(0.01, 100, n) + rng.uniform(-100, 100, n)
+    model = {"order": order, "degree": degree}
+    fast, plain = ge.granger(data, **model, **PAPER), ge.reference.granger(data, **model)
+    assert_allclose(fast.value, plain, atol=1e-10)
+    fast, plain = ge.emergence(data, 0, **model, **PAPER), ge.reference.emergence(data, 0, **model)
+    assert fast.value == pytest.approx(plain, abs=1e-10)
+
+
+def test_the_papers_equations_match_gcca(reference):
+    data, expected = reference("macro")
+    gcca = np.array(expected["gcca"]["gc"], dtype=float)
+    np.fill_diagonal(gcca, expected["gcca"]["ga"])
+    assert_allclose(ge.reference.granger(data, 2), gcca, atol=1e-6)
+
+
 def test_closed_forms(rng):
     noise = rng.standard_normal((200_000, 2))
     x = signal.lfilter([1], [1, -0.6], noise[:, 0])
@@ -105,7 +130,7 @@ def test_unit_roots_add_an_untested_lag_but_keep_the_values(rng, refit):
     walks = rng.standard_normal((3000, 2)).cumsum(axis=0)
     result = ge.granger(walks, order=2)
     assert "Toda" in str(result)
-    assert_allclose(result.value, refit([walks], 2).matrix(), atol=1e-9)
+    assert_allclose(result.value, ge.reference.granger(walks, 2), atol=1e-9)
     assert result.statistic.loc[1, 0] == pytest.approx(refit([walks], 3).score([0], [1], lags=2))
 
 
@@ -205,7 +230,7 @@ def test_strong_links_have_p_values_above_zero(chain):
 
 
 @pytest.mark.parametrize("n", [15, 16])
-def test_thin_and_wide_data_get_the_same_lag_products(rng, refit, n):
+def test_thin_and_wide_data_get_the_same_lag_products(rng, n):
     data = rng.standard_normal((9000, n))
     result = ge.causality(data, 0, 1, order=3, **PAPER)
-    assert result.value == pytest.approx(refit([data], 3).value([0], [1]))
+    assert result.value == pytest.approx(ge.reference.granger(data, 3)[1, 0])

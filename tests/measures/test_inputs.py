@@ -1,5 +1,6 @@
 """Awkward data gives the clean data's result, or a refusal that names the cause."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import signal
 
 import gemergence as ge
 from gemergence import DataError, UnreliableResultWarning
+from gemergence.series import recording
 
 
 def assert_same(result, expected, rtol=1e-6):
@@ -291,3 +293,21 @@ def test_ordinary_autoregressions_raise_no_alarm(rng, denominator):
 def test_a_moving_average_is_warned_of(rng):
     smoothed = signal.lfilter(np.ones(5), [1], rng.standard_normal((1000, 3)), axis=0)
     assert "moving average" in " ".join(ge.granger(smoothed).diagnostics.warnings)
+
+
+def test_only_a_wide_fit_gets_a_progress_bar(rng, monkeypatch):
+    bars = []
+    monkeypatch.setattr(recording, "progress", lambda label, _, items: bars.append(label) or items)
+    monkeypatch.setattr(recording, "_LONG_PASS", 10**6)
+    ge.granger(rng.standard_normal((2000, 2)), order=1)
+    assert not bars
+    ge.granger(rng.standard_normal((2000, 20)), order=1)
+    assert bars[:2] == ["fitting", "testing"]
+
+
+def test_an_error_carries_its_remedy_as_data(chain):
+    with pytest.raises(DataError) as caught:
+        ge.granger(chain.assign(flat=1))
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert [remedy.option for remedy in error.advice.remedies] == ["exclude"]
+    assert str(error) == str(caught.value)

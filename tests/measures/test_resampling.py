@@ -1,5 +1,8 @@
 """Nulls, intervals, sensitivity tables and sliding windows."""
 
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -7,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gemergence as ge
+from gemergence.measures.protocol import Traits, declared
 
 
 def series(positions):
@@ -154,3 +158,28 @@ def test_windows_take_the_same_times_from_every_trial(rng):
     table = ge.windows(trials, ge.granger, size=20, step=1, order=2, test="F")
     direct = ge.granger(trials[:, 33:53], order=2, test="F")
     assert_allclose(table.query("start == 33")["value"], np.ravel(direct.value))
+
+
+def test_draws_keep_the_order_that_the_data_itself_was_given(chain):
+    asked = []
+
+    @declared(Traits())
+    def measure(data, **options):
+        asked.append(options)
+        return ge.autonomy(data, "z", **options)
+
+    result = ge.interval(chain, measure, resamples=19)
+    assert asked == [{}] + [{"order": result.order, "check": False, "test": None}] * 19
+
+
+def test_any_function_of_the_data_can_be_resampled(chain):
+    ours = ge.interval(chain, lambda data: ge.autonomy(data, "z", order=1), resamples=19)
+    plain = ge.interval(chain, ge.autonomy, target="z", order=1, resamples=19)
+    assert_allclose(ours.resampled, plain.resampled)
+
+
+def test_calls_from_several_threads_leave_the_warnings_on(chain):
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda size: ge.windows(chain, macro="z", size=size), range(100, 400, 25)))
+    assert warnings.filters == filters

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import gemergence as ge
-from gemergence.var.diagnostics import spectral_radius
+from gemergence.var.stability import spectral_radius
 
 
 @pytest.fixture(scope="session")

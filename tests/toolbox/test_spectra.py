@@ -1,3 +1,5 @@
+import tracemalloc
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -96,3 +98,16 @@ def test_intervals_and_windows(rhythm):
 def test_bad_arguments_are_refused(rhythm, options, message):
     with pytest.raises(ge.DataError, match=message):
         ge.spectral(rhythm.simulate(300), **options)
+
+
+def test_very_many_frequencies_take_little_memory_or_are_refused(equation_7):
+    frequencies = np.linspace(0, 0.5, 100_000)
+    spectrum = equation_7.spectral(frequencies)
+    tracemalloc.start()
+    values = spectrum.value
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5 * values.nbytes
+    assert_allclose(values[::1000], equation_7.spectral(frequencies[::1000]).value)
+    with pytest.raises(ge.DataError, match="past the limit of 20,000,000"):
+        equation_7.spectral(np.linspace(0, 0.5, 10**6))

@@ -15,10 +15,9 @@ from gemergence.analyze.parser import as_option
 from gemergence.errors import Advice
 
 if TYPE_CHECKING:
-    from gemergence.inference.bootstrap import Interval
-    from gemergence.inference.nulls import NullTest
-    from gemergence.measures.rosas import Psi
     from gemergence.results.emergence import Emergence
+    from gemergence.results.psi import Psi
+    from gemergence.results.resampled import Interval, NullTest
     from gemergence.results.result import Result
 
 Outcome: TypeAlias = "Result | Emergence | Psi"  # What a measure returns.
@@ -159,7 +158,8 @@ def measure_all(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> F
     if args.interval:
         interval = inference.interval(loaded.data, call, seed=args.seed)
     already_measured = null or interval
-    result = _advising_options(already_measured.result if already_measured else call(loaded.data))
+    measured = cast(Outcome, already_measured.result) if already_measured else call(loaded.data)
+    result = _advising_options(measured)
     if measure.tests_many_links and args.correction != "none":
         corrected = cast("Result | Emergence", result).corrected(args.correction)
     return Findings(

@@ -12,9 +12,12 @@ import pandas as pd
 from gemergence import trajectories
 from gemergence.analyze import catalogue, options
 from gemergence.analyze.options import Option, flag, given
+from gemergence.arrays import Floats
 from gemergence.errors import DataError, Remedy
 from gemergence.io import read_table, roles
 from gemergence.io.arrays import TRACK_AXES
+
+Positions = Floats | list[Floats]
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Loaded:
     data: pd.DataFrame
     notes: list[str]
     prepare: partial[pd.DataFrame]
-    raw: pd.DataFrame | trajectories.Positions
+    raw: pd.DataFrame | Positions
     origin: list[float] | None = None
 
 
@@ -147,14 +150,14 @@ def _load_tracks(table: pd.DataFrame, args: argparse.Namespace, notes: list[str]
     return Loaded(data, notes + _preprocessing_notes(args), prepare, positions, args.origin)
 
 
-def _middle(positions: trajectories.Positions) -> list[str]:
+def _middle(positions: Positions) -> list[str]:
     """The middle of the agents' range, with no exponents: argparse takes -1e+04 for an option."""
     frames = np.vstack(positions) if isinstance(positions, list) else positions
     middle = (np.nanmin(frames, axis=(0, 1)) + np.nanmax(frames, axis=(0, 1))) / 2
     return [np.format_float_positional(x, 4, fractional=False, trim="-") for x in middle]
 
 
-def _while_together(positions: trajectories.Positions) -> trajectories.Positions:
+def _while_together(positions: Positions) -> Positions:
     """The frames from when the last agent arrives until the first one leaves.
 
     The null shifts each agent in time. It would move an absence at either end into the middle,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gemergence import batch, measures
@@ -54,7 +55,7 @@ def causation(condition: str, seed: int, **options: Any) -> pd.DataFrame:
                 "analysis": analysis,
                 "boid": range(1, len(result.downward.value) + 1),
                 "downward": result.downward.value.to_numpy(),
-                "significant": result.downward.pvalue.to_numpy() < SIGNIFICANT,
+                "significant": np.asarray(result.downward.pvalue) < SIGNIFICANT,
                 "upward": result.upward.value.to_numpy(),
             }
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from gemergence import inference, measures
 from gemergence.errors import DataError
 from gemergence.experiments.boids import CONDITIONS, MACRO, ORDER, series, settled
-from gemergence.inference.resampling import Measure
+from gemergence.measures.protocol import Measure
 from gemergence.models import boids
 
 MEASURES: dict[str, Measure] = {

@@ -1,7 +1,8 @@
 """Nulls, intervals and scans, for any measure."""
 
 from gemergence.inference.bootstrap import interval
-from gemergence.inference.nulls import agent_null, permutation_test
+from gemergence.inference.nulls import agent_null
+from gemergence.inference.permutation import permutation_test
 from gemergence.inference.scans import sensitivity, windows
 
 __all__ = ["agent_null", "interval", "permutation_test", "sensitivity", "windows"]

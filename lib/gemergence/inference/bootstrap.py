@@ -1,54 +1,31 @@
 """Confidence intervals, by resampling blocks of rows or whole trials."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr, ndtri, stdtrit
 
 from gemergence.arguments import whole_number
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
-from gemergence.inference.resampling import Derived, Measure, draw_many, values_only
-from gemergence.measures.causal import emergence
-from gemergence.results.result import Values, drawings, labelled_like, tidy_labels
+from gemergence.inference.resampling import draw_many, remeasured
+from gemergence.measures.g_emergence import emergence
+from gemergence.measures.protocol import Measure, repeating
+from gemergence.measures.shared_text import documented
+from gemergence.results.fitted import labelled_like
+from gemergence.results.resampled import Interval
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording, ranges
 from gemergence.series.table import Data
 
+Resample = Callable[[np.random.Generator], Recording]
+
 _LEAST_TRIALS = 30  # Fewer give too narrow an interval when they are resampled whole.
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Interval(Derived):
-    """A measure with a confidence interval for its true value.
-
-    Estimates are biased upward, so where the bias is large the interval may lie below `value`.
-    """
-
-    low: Values
-    high: Values
-    level: float
-    resampled: Floats  # (resample, ...)
-
-    def to_frame(self) -> pd.DataFrame:
-        """A tidy table with a row for each value."""
-        is_spectrum = isinstance(self.value, np.ndarray)
-        labels = self.result.labels() if is_spectrum else tidy_labels(self.value)
-        numbers = {name: np.ravel(getattr(self, name)) for name in ("value", "low", "high")}
-        return pd.DataFrame({"measure": self.measure, **labels, **numbers, "level": self.level})
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw each value with its interval."""
-        return drawings().intervals(self.to_frame(), ax)
-
-    def _tables(self) -> dict[str, pd.DataFrame]:
-        frame = self.to_frame().drop(columns="level")
-        return {"": frame.set_index(list(frame.columns[:-3]))}
-
-
+@documented
 def interval(
     data: Data,
     measure: Measure = emergence,
@@ -58,53 +35,68 @@ def interval(
     block: int | None = None,
     seed: int = 0,
     of: str = "value",
-    **options: Any,
+    **options: object,
 ) -> Interval:
-    """A bootstrap confidence interval for any of the package's measures.
+    """A confidence interval for any of the package's measures, by the bootstrap.
 
-    Whole trials are resampled if there are at least 30, and otherwise blocks of rows, each with
-    its own past, so that no lag crosses a join. The interval is the resamples' percentile range,
-    moved to centre on the estimate less its bias.
+    The bootstrap measures many *resamples*, each drawn from the data with replacement. Whole trials
+    are drawn if there are at least 30. Otherwise blocks of rows are drawn, each with its own past,
+    so that no lag crosses a join. The interval is the resamples' middle range, moved to centre on
+    the estimate less its bias.
 
-    Args:
-        data: As for `granger`.
-        measure: Such as `emergence`, `causality`, `granger` or `psi`.
-        level: The coverage aimed for.
-        resamples: How many to draw.
-        block: The rows in a block; by default twice the cube root of their number. Giving it
-            resamples blocks however many trials there are.
-        seed: The same seed gives the same interval, on any number of cores.
-        of: The result's attribute to bound, such as "autonomy" or "downward".
-        **options: Passed to `measure`, such as `macro="centre"`.
+    Parameters
+    ----------
+    $data
+    measure : callable
+        The measure, such as `emergence`, `causality`, `granger` or `psi`.
+    level : float
+        The chance, aimed for, that the interval holds the true value.
+    resamples : int
+        How many to draw.
+    block : int, optional
+        The rows in a block. By default it is twice the cube root of their number. If it is given,
+        blocks are drawn however many trials there are.
+    $seed
+    of : str
+        The attribute of the result to bound, such as "autonomy" or "downward".
+    **options
+        Passed to `measure`, such as ``macro="centre"``.
+
+    Returns
+    -------
+    Interval
+        The value, with `low` and `high` in the same shape.
+
+    $raises
+
+    References
+    ----------
+    Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary observations.
+    *Annals of Statistics*, 17, 1217–1241.
+
+    Examples
+    --------
+    $imports
+    >>> bounds = ge.interval(data, ge.causality, source="X1", target="X2", resamples=99)
+    >>> bounds.low < 0.693 < bounds.high  # The true value is ln 2.
+    True
     """
     if not 0 < level < 1:
         raise DataError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
-    recording = as_recording(data)
-    observed = measure(recording, **options)
-    name, value = Derived.quantity(observed, of)
-    if diagnostics := getattr(observed, "diagnostics", None):
-        recording = replace(recording, terms=diagnostics.terms)
+    recording, measure = as_recording(data), partial(measure, **options)
+    observed = measure(recording)
+    name, value, least, terms = observed.quantity(of)
+    if observed.diagnostics:
+        recording = replace(recording, terms=observed.diagnostics.terms)
 
-    rows = recording.n_rows(observed.order)
-    if block is None and recording.n_trials >= _LEAST_TRIALS:
-        resample, units = partial(_resample_trials, recording), "trials"
-        n_units = recording.n_trials
-    else:
-        block = min(round(2 * rows ** (1 / 3)), rows // 2) if block is None else block
-        whole_number("block", block, high=rows // 2)
-        resample = partial(_resample_blocks, recording, observed.order, block)
-        units, n_units = f"blocks of {block} rows", rows // block
-    terms = getattr(observed, "largest_of", {}).get(of)
-    again = values_only(measure, options, observed)
-    draw = partial(_measure_resample, resample, again, terms or of)
-    resampled = draw_many(draw, resamples, seed, "resamples")
-    least = -np.inf if of in getattr(observed, "can_be_negative", ()) else 0.0
-    tail = _tail(level, n_units)
-    if terms:
-        low, high = _bounds_of_largest(np.asarray(getattr(observed, terms)), resampled, tail, least)
-        resampled = resampled.max(axis=1)
-    else:
+    resample, units, n_units = _resampler(recording, observed.order, block)
+    draw = partial(_measure_resample, resample, repeating(measure, observed), of)
+    resampled, tail = draw_many(draw, resamples, seed, "resamples"), _tail(level, n_units)
+    if terms is None:
         low, high = _bounds(np.asarray(value), resampled, tail, least)
+    else:
+        low, high = _bounds_of_largest(terms, resampled, tail, least)
+        resampled = resampled.max(axis=1)
     return Interval(
         measure=name,
         value=value,
@@ -117,17 +109,33 @@ def interval(
     )
 
 
+def _resampler(recording: Recording, order: int, block: int | None) -> tuple[Resample, str, int]:
+    """A function that draws a resample, with the name and the number of the units that it draws."""
+    if block is None and recording.n_trials >= _LEAST_TRIALS:
+        return partial(_resample_trials, recording), "trials", recording.n_trials
+    rows = recording.n_rows(order)
+    block = min(round(2 * rows ** (1 / 3)), rows // 2) if block is None else block
+    whole_number("block", block, high=rows // 2)
+    resample = partial(_resample_blocks, recording, order, block)
+    return resample, f"blocks of {block} rows", rows // block
+
+
 def _tail(level: float, units: int) -> float:
-    """The share to cut from each end. Few units make resamples too narrow, so cut less: as much
-    as widens a normal interval to Student's."""
+    """The share of the resamples to cut from each end.
+
+    With few units, resamples vary too little. So less is cut, by as much as would widen a normal
+    interval to Student's.
+    """
     return float(ndtr(stdtrit(units - 1, (1 - level) / 2) * np.sqrt(units / (units - 1))))
 
 
 def _bounds(value: Floats, resampled: Floats, tail: float, least: float) -> Floats:
-    """Resamples are biased from the estimate as it is from the truth, so the bias comes off twice.
+    """The resamples' middle range, moved down to where the true value should lie.
 
-    Unlike the basic interval this keeps their skew, which near zero is what gives it coverage.
-    Skew also parts their mean from their median; each end takes the bias that puts it further out.
+    Resamples lie above the estimate by as much as the estimate lies above the truth, so that bias
+    comes off twice. The range keeps its skew, without which it would often miss values near zero.
+    The bias can be judged from the resamples' mean or from their median, and each end of the
+    interval takes whichever puts it further out.
     """
     middles = np.sort([resampled.mean(axis=0), np.median(resampled, axis=0)], axis=0)[::-1]
     spread = np.quantile(resampled, [tail, 1 - tail], axis=0, method="weibull") - middles
@@ -144,13 +152,12 @@ def _bounds_of_largest(terms: Floats, resampled: Floats, tail: float, least: flo
     return np.array([max(low.max(), least), high.max()])
 
 
-def _measure_resample(resample: Any, measure: Measure, of: str, rng: Any) -> Floats:
-    try:
-        return np.asarray(Derived.quantity(measure(resample(rng)), of)[1])
-    except DataError as error:
-        raise DataError(
-            f"A resample, which holds about 63% of the distinct rows, can't be fitted. {error}"
-        ) from error
+def _measure_resample(
+    resample: Resample, measure: Measure, of: str, rng: np.random.Generator
+) -> Floats:
+    what = "A resample, which holds about 63% of the distinct rows,"
+    quantity = remeasured(measure, resample(rng), of, what)
+    return np.asarray(quantity.value if quantity.terms is None else quantity.terms)
 
 
 def _resample_trials(recording: Recording, rng: np.random.Generator) -> Recording:
@@ -170,7 +177,10 @@ def _resample_trials(recording: Recording, rng: np.random.Generator) -> Recordin
 def _resample_blocks(
     recording: Recording, order: int, block: int, rng: np.random.Generator
 ) -> Recording:
-    """Circular blocks of usable rows. A block is cut wherever its rows aren't consecutive."""
+    """Draw blocks of usable rows. A block that passes the last row goes on from the first.
+
+    A block is cut wherever its rows aren't consecutive, and each piece brings its own past.
+    """
     total = recording.n_rows(order)
     numbers = (rng.integers(total, size=(-(-total // block), 1)) + np.arange(block)) % total
     rows = recording.locate(order, numbers.ravel()[:total])

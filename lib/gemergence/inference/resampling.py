@@ -1,96 +1,60 @@
-"""What nulls, intervals and scans share: measuring again, many times, from one seed."""
+"""Measuring again, many times, from one seed."""
 
-import inspect
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
 
 from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
-from gemergence.errors import DataError
-from gemergence.results.emergence import Emergence
-from gemergence.results.printing import Printable
-from gemergence.results.result import Values
+from gemergence.errors import DataError, UnreliableResultWarning
+from gemergence.measures.protocol import Measure
+from gemergence.results.fitted import Quantity
 from gemergence.runtime import parallel
+from gemergence.runtime.silence import ignoring
+from gemergence.series.table import Data
 
-Measure = Callable[..., Any]  # `emergence`, `causality`, `psi`…: data and options in, a result out.
-Draw = Callable[[np.random.Generator], Any]
+Draw = Callable[[np.random.Generator], ArrayLike]
+Outcome = TypeVar("Outcome")
 
 _MOST_DRAWS = 1_000_000
-_MOST_TASKS = 50  # Enough for a smooth progress bar, without sending the data too often.
+_MOST_TASKS = 50  # This is enough for a smooth progress bar, without sending the data too often.
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Derived(Printable):
-    """A null test or an interval. `result` is the measurement of the data itself."""
-
-    measure: str
-    value: Values
-    method: str
-    result: Any
-
-    @staticmethod
-    def quantity(result: Any, of: str) -> tuple[str, Values]:
-        """The name and the values of a result's attribute, which may itself be a result."""
-        if not hasattr(result, of):
-            raise DataError(f"of={of!r} is not an attribute of this measure's result.")
-        part = result if of == "value" else getattr(result, of)
-        if hasattr(part, "value") and not isinstance(part, pd.Series):
-            return getattr(part, "measure", of), part.value
-        return of.replace("_", " "), part
-
-    @property
-    def order(self) -> int:
-        return int(self.result.order)
-
-    @property
-    def n_obs(self) -> int:
-        return int(self.result.n_obs)
-
-    def _heading(self) -> str:
-        return f"{self.measure} {self.method} (order {self.order}, {self.n_obs:,} rows)"
-
-    def _notes(self) -> tuple[str, ...]:
-        diagnostics = getattr(self.result, "diagnostics", None)
-        notes = diagnostics.notes if diagnostics else ()
-        if not isinstance(self.result, Emergence):
-            return notes
-        autonomy, upward = self.result.autonomy.value, self.result.mean_upward
-        return (f"The factors are G-autonomy {autonomy:.3g} and mean upward {upward:.3g}.", *notes)
+def remeasured(measure: Measure, data: Data, of: str, what: str) -> Quantity:
+    """The quantity called `of` in one draw. If the draw can't be fitted, `what` describes it."""
+    try:
+        return measure(data).quantity(of)
+    except DataError as error:
+        raise DataError(f"{what} can't be fitted. ", error.advice) from error
 
 
-def values_only(measure: Measure, options: dict[str, Any], observed: Any) -> Measure:
-    """`measure` at the order that it used for `observed`, with no tests or diagnostics."""
-    measure = partial(measure, **options)
-    accepted = inspect.signature(measure).parameters
-    passes_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    settings = {
-        "order": getattr(observed, "order", None),
-        "check": False,
-        # Without a test, trends are treated as the default test treats them, and F doesn't.
-        "test": "F" if getattr(observed, "test", None) == "F" else None,
-    }
-    return partial(measure, **{k: v for k, v in settings.items() if passes_on or k in accepted})
+def run_timed(
+    calls: Sequence[Callable[[], Outcome]], label: str, later_size: int = 1
+) -> list[Outcome]:
+    """Make the first call here, and let its time decide whether the rest are worth other cores.
+
+    Each later call does `later_size` times as much work as the first.
+    """
+    start = time.perf_counter()
+    first = parallel.run_one(calls[0])
+    return [first, *parallel.run_all(calls[1:], label, (time.perf_counter() - start) * later_size)]
 
 
 def draw_many(draw: Draw, count: int, seed: int, label: str) -> Floats:
     """Call `draw` with `count` independent generators, over all cores if that will pay."""
     whole_number(f"The number of {label}", count, low=19, high=_MOST_DRAWS)
     whole_number("seed", seed, low=0)
-    start = time.perf_counter()
-    first = parallel.run_one(partial(_draw_each, draw, seed, range(1)))
     size = -(-count // _MOST_TASKS)
-    seconds_each = (time.perf_counter() - start) * size
-    shares = [range(number, min(number + size, count)) for number in range(1, count, size)]
+    shares = [range(1), *(range(n, min(n + size, count)) for n in range(1, count, size))]
     calls = [partial(_draw_each, draw, seed, share) for share in shares]
-    return np.concatenate([first, *parallel.run_all(calls, label, seconds_each)])
+    return np.concatenate(run_timed(calls, label, later_size=size))
 
 
 def _draw_each(draw: Draw, seed: int, numbers: range) -> Floats:
     streams = (np.random.SeedSequence(seed, spawn_key=(number,)) for number in numbers)
-    return np.array([draw(np.random.default_rng(stream)) for stream in streams], dtype=float)
+    with ignoring(UnreliableResultWarning):  # The data itself has been warned of already.
+        return np.array([draw(np.random.default_rng(stream)) for stream in streams], dtype=float)

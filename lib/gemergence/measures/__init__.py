@@ -1,18 +1,12 @@
-"""Time series in, results out, with one fitted autoregression underneath."""
+"""Time series in, results out. Each measure has a short file, which gives its equation."""
 
-from gemergence.measures.causal import (
-    adjusted_r2,
-    autonomy,
-    causality,
-    emergence,
-    granger,
-    select_order,
-)
+from gemergence.measures.causal_emergence import psi
+from gemergence.measures.checks import adjusted_r2, dickey_fuller, select_order
 from gemergence.measures.dependence import dynamical_dependence
-from gemergence.measures.partial import partial_granger
-from gemergence.measures.rosas import psi
-from gemergence.measures.spectra import band_causality, spectral
-from gemergence.var.stationarity import dickey_fuller
+from gemergence.measures.g_causality import autonomy, causality, granger
+from gemergence.measures.g_emergence import emergence
+from gemergence.measures.partial_causality import partial_granger
+from gemergence.measures.spectral_causality import band_causality, spectral
 
 __all__ = [
     "adjusted_r2",

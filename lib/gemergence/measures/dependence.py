@@ -1,73 +1,105 @@
 """Dynamical dependence (Barnett and Seth 2023): what the micros' past adds to the macro's own."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import linalg
 
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
-from gemergence.measures.subjects import Estimate, Subject
+from gemergence.measures.protocol import Traits, declared
+from gemergence.measures.shared_text import documented
+from gemergence.measures.systems import System, one_link
 from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
-from gemergence.series.macros import members, micro_groups
-from gemergence.series.recording import Group, Recording, Terms
+from gemergence.series.recording import Recording, Terms
 from gemergence.series.table import Data
+from gemergence.series.variables import Group, Micros, Names, joined
 from gemergence.var import refusals
-from gemergence.var.analysis import Analysis
 from gemergence.var.design import Design
+from gemergence.var.estimate import Estimate
 from gemergence.var.lags import Lags
+from gemergence.var.model import choose_model
 
-# A macro is linear if the micros leave less than this share of its change from step to step.
+# A macro counts as linear if the micros explain all but this share of its change from step to step.
 _ROUNDING = 0.01
 
 
+@declared(Traits())
+@documented
 def dynamical_dependence(
     data: Data,
-    macro: Any,
+    macro: Names,
     *,
-    micros: Any = None,
+    micros: Micros = None,
     order: int | str = "auto",
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "state-space",
-) -> Result:
-    """G-causality to `macro` from all its micros together. Zero means a law of its own.
+) -> Result[float]:
+    """G-causality to `macro` from all its micros together. Zero means that it has a law of its own.
 
-    A macro that is a linear function of the micros, exactly or but for rounding, is treated as a
-    projection of their autoregression. Any other macro is fitted together with them. As with
-    G-causality, the value is twice the transfer entropy of Gaussian series. A small p-value
-    speaks *against* emergence.
+    ::
 
-    Args:
-        data: As for `granger`, like `order`, `test`, `check` and `estimator`.
-        macro: A variable's name, or a list for a vector.
-        micros: The variables that make up the system: all the others by default.
+        value = ln(variance of the macro's error given its own past / the same given all pasts)
+
+    Here *low* is emergent, and a small p-value speaks against emergence. A macro that is a linear
+    function of the micros, exactly or but for rounding, is treated as a projection of their
+    autoregression. Any other macro is fitted together with them.
+
+    Parameters
+    ----------
+    $data
+    $macro
+    micros : list of names, optional
+        The variables that make up the system. By default they are all the others.
+    $order
+    $test
+    $check
+    $estimator
+
+    Returns
+    -------
+    Result
+        The value in nats, which for Gaussian series is twice the transfer entropy.
+
+    $raises
+
+    References
+    ----------
+    Barnett, L. and Seth, A. K. (2023). Dynamical independence: discovering emergent macroscopic
+    processes in complex dynamical systems. *Physical Review E*, 108, 014304.
+
+    Examples
+    --------
+    $imports
+    >>> round(ge.dynamical_dependence(data, macro="X3").value, 2)  # Nothing else drives X3.
+    0.0
     """
     recording = as_recording(data)
-    macros = recording.group(macro)
-    recording = recording.select(macros + members(micro_groups(recording, macros, micros).values()))
+    macros = recording.variables.group(macro)
+    parts = recording.variables.named_micros(macros, micros)
+    recording = recording.select(macros + joined(parts.values()))
     k, n = len(macros), recording.n_variables
     weights = _linear_components(recording, k)
     kept = tuple(np.delete(np.arange(n), k + replaceable(weights)).tolist())
-    analysis = Analysis(recording.select(kept), order, 1, test)
-    result = dependence(Estimate(analysis, check, estimator), tuple(range(k)))
+    model = choose_model(recording.select(kept), order, 1, test)
+    result = dependence_in(Estimate(model, test, check, estimator), tuple(range(k)))
     assert result.diagnostics is not None
     remarks = (_on_linearity(len(weights), k), *result.diagnostics.remarks)
     return replace(result, diagnostics=replace(result.diagnostics, remarks=remarks))
 
 
-def dependence(subject: Subject, macros: Group) -> Result:
-    """The dynamical dependence of some of a subject's variables on the rest."""
-    micros = members(micro_groups(subject.recording, macros, None).values())
-    return replace(subject.one_link(micros, macros, "dynamical dependence"), source="all micros")
+def dependence_in(system: System, macro: Group) -> Result[float]:
+    """The dynamical dependence of some of a system's variables on the rest."""
+    micros = joined(system.variables.micros_of(macro))
+    return replace(one_link(system, micros, macro, "dynamical dependence"), source="all micros")
 
 
 def replaceable(weights: Floats) -> Ints:
-    """One micro for each row of `weights`, such that the rows and the other micros span them all.
+    """Which micros to leave out, so that a linear macro with these `weights` can take their place.
 
-    Putting the macro in their place is only a change of basis, and leaves nothing collinear.
+    The macro and the remaining micros then hold all that the micros did, with nothing redundant.
     """
     k, n = weights.shape
     if k >= n:
@@ -79,7 +111,10 @@ def replaceable(weights: Floats) -> Ints:
 
 
 def _linear_components(recording: Recording, k: int) -> Floats:
-    """The micros' weights in each linear combination of the first `k` variables that they fix."""
+    """The parts of the macro that are linear in the micros, as a row of micros' weights for each.
+
+    The macro is the first `k` variables. A part is any weighted sum of those.
+    """
     macro, micro = slice(k), slice(k, recording.n_variables)
     for part in (macro, micro):
         alone = recording.select(tuple(range(part.stop)[part]))

@@ -1,35 +1,58 @@
-"""G-emergence as a result: Eq. 4, built from its parts."""
+"""The result of `emergence`."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import pandas as pd
 
 from gemergence.errors import DataError
-from gemergence.results.result import Fitted, Result, drawings
+from gemergence.results.fitted import Columns, Fitted, drawings
+from gemergence.results.result import Result
+from gemergence.results.shared_text import documented
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
+@documented
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Emergence(Fitted):
-    """G-emergence (Seth's Eq. 4): the macro's G-autonomy times its mean G-causality from micros.
+    """G-emergence with its two factors, and the links between the macro and each micro.
 
-    `upward` and `downward` have an entry for each micro. `joint_upward` is the causality from all
-    micros together, which unlike their mean doesn't shrink as a group grows.
+    Attributes
+    ----------
+    value : float
+        ``autonomy.value * mean_upward``, in nats squared (Seth's Eq. 4).
+    autonomy : Result
+        The macro's G-autonomy.
+    upward, downward : Result
+        G-causality from each micro to the macro, and from the macro to each micro.
+    joint_upward : Result
+        G-causality from all the micros together. Unlike their mean, it doesn't shrink as a group
+        grows.
+    $fit
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> from gemergence.models import linear
+    >>> result = ge.emergence(linear.simulate(), macro="X5")
+    >>> result.upward.value.round(1).to_dict()
+    {'X1': 0.4, 'X2': 0.0, 'X3': 0.0, 'X4': 0.0}
     """
 
-    autonomy: Result
-    upward: Result
-    joint_upward: Result
-    downward: Result
+    value: float
+    autonomy: Result[float]
+    upward: Result[pd.Series]
+    joint_upward: Result[float]
+    downward: Result[pd.Series]
     measure: str = "G-emergence"
 
     @property
     def mean_upward(self) -> float:
+        """The mean G-causality from a micro to the macro."""
         return float(self.upward.value.to_numpy().mean())
-
-    @property
-    def value(self) -> float:
-        return float(self.autonomy.value * self.mean_upward)
 
     @property
     def pvalue(self) -> float | None:
@@ -44,20 +67,35 @@ class Emergence(Fitted):
     @property
     def floor(self) -> float:
         """The value to expect if one of the two factors were only chance."""
-        by_autonomy = self.autonomy.floor * self.mean_upward
-        return float(max(by_autonomy, self.autonomy.value * self.upward.floor.mean()))
+        by_autonomy = (self.autonomy.floor or 0) * self.mean_upward
+        return max(by_autonomy, self.autonomy.value * self._upward_floor)
 
     @property
     def debiased(self) -> float:
         """Eq. 4 with each factor less its own floor."""
-        return float(self.autonomy.debiased * max(self.mean_upward - self.upward.floor.mean(), 0))
+        return (self.autonomy.debiased or 0) * max(self.mean_upward - self._upward_floor, 0.0)
 
     @property
-    def _weaker(self) -> Result:
-        return max(self.autonomy, self.joint_upward, key=lambda factor: factor.pvalue)
+    def _upward_floor(self) -> float:
+        return float(np.asarray(self.upward.floor).mean())
 
+    @property
+    def _weaker(self) -> Result[float]:
+        return max(self.autonomy, self.joint_upward, key=lambda factor: factor.pvalue or 0)
+
+    @documented
     def corrected(self, method: str = "fdr") -> Self:
-        """The same with the p-values of `upward`, and of `downward`, adjusted over the micros."""
+        """Adjust the p-values of `upward`, and of `downward`, for the number of micros.
+
+        Parameters
+        ----------
+        $correction
+
+        Returns
+        -------
+        Emergence
+            The same result with adjusted p-values.
+        """
         upward, downward = self.upward.corrected(method), self.downward.corrected(method)
         return replace(self, upward=upward, downward=downward, correction=method)
 
@@ -71,32 +109,58 @@ class Emergence(Fitted):
         )
         if self.test:
             whole["pvalue"] = self.pvalue
-        floor = upward["floor"].mean()
+        floor = self._upward_floor
         mean = shared.assign(measure="mean upward", value=self.mean_upward, floor=floor)
         mean["debiased"] = max(self.mean_upward - floor, 0)
         parts = [whole, autonomy, mean, joint, upward, self.downward.to_frame()]
         return pd.concat(parts, ignore_index=True)[autonomy.columns]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Columns:
         """The columns, with both factors, that stand for this result in a table of many."""
         names = ("floor", "pvalue", "mean_upward", "order", "degree", "n_obs")
         rest = {name: getattr(self, name) for name in names}
         return {"value": [self.value], "autonomy": self.autonomy.value, **rest}
 
-    def plot(self, ax: Any = None, alpha: float = 0.05) -> Any:
-        """Draw each micro's upward and downward causality. Stars mark p < `alpha`."""
+    @documented
+    def plot(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
+        """Draw each micro's upward and downward causality. Stars mark significant links.
+
+        Parameters
+        ----------
+        $ax
+        $alpha
+
+        $axes
+        """
         title = (
             f"G-emergence {self.value:.3g} =\nG-autonomy {self.autonomy.value:.3g} "
             f"× mean upward {self.mean_upward:.3g}"
         )
         return drawings().up_and_down(self.upward, self.downward, title, alpha, ax)
 
-    def plot_graph(self, ax: Any = None, alpha: float = 0.01) -> Any:
-        """Draw the links to and from the macro with p < `alpha` as arrows."""
+    @documented
+    def plot_graph(self, ax: "Axes | None" = None, alpha: float = 0.01) -> "Axes":
+        """Draw the significant links to and from the macro as arrows.
+
+        Parameters
+        ----------
+        $ax
+        $alpha
+
+        $axes
+        """
         if self.test is None:
             raise DataError("A causal graph needs p-values, and this result has none.")
         links = [part.to_frame() for part in (self.autonomy, self.upward, self.downward)]
         return drawings().graph(pd.concat(links), alpha, ax)
+
+    def remarks(self) -> tuple[str, ...]:
+        """The sentences to print under a null or an interval that was made from this result."""
+        factors = f"G-autonomy {self.autonomy.value:.3g} and mean upward {self.mean_upward:.3g}"
+        return (f"The factors are {factors}.", *super().remarks())
+
+    def _name(self) -> str:
+        return self.measure
 
     def _heading(self) -> str:
         micros = len(self.upward.value)

@@ -1,128 +1,156 @@
-"""What the measures return: frozen objects that print, plot and convert themselves."""
+"""The result of a measure of links: one value, one for each variable, or a matrix."""
 
-import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from gemergence.arguments import one_of
 from gemergence.errors import DataError
-from gemergence.results.printing import Printable
-from gemergence.var.diagnostics import Diagnostics
+from gemergence.results.fitted import Columns, Fitted, Values, drawings, labelled_like, tidy_labels
+from gemergence.results.shared_text import documented
 
-# A float, a Series with an entry for each variable, or a [target, source] DataFrame.
-Values = Any
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
+Shape = TypeVar("Shape", bound=Values)
+
+_NUMBERS = ("value", "floor", "statistic", "df", "pvalue", "f_pvalue")
 _CORRECTIONS = {"bonferroni": "bonferroni", "fdr": "fdr_bh"}
 
 
-def labelled_like(template: Values, numbers: Any) -> Values:
-    """`numbers` in the shape of `template`, with its labels."""
-    numbers = np.reshape(numbers, np.shape(template))
-    if isinstance(template, pd.DataFrame):
-        return pd.DataFrame(numbers, template.index, template.columns)
-    if isinstance(template, pd.Series):
-        return pd.Series(numbers, template.index)
-    return numbers if numbers.ndim else float(numbers)
-
-
-def tidy_labels(values: Values, **fixed: Hashable) -> dict[str, list[Any]]:
-    """The source and target of each entry of `values`, row by row. `fixed` fills in the rest."""
-    axes = {axis.name: axis.tolist() for axis in getattr(values, "axes", [])}
-    axes |= {name: [label] for name, label in fixed.items() if name not in axes}
-    columns = dict(zip(axes, zip(*itertools.product(*axes.values()), strict=True), strict=True))
-    return {name: list(columns[name]) for name in sorted(columns)}
-
-
-def drawings() -> Any:
-    """The plotting module, loaded on first use: measuring needs no matplotlib."""
-    from gemergence.plots import results
-
-    return results
-
-
+@documented
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Fitted(Printable):
-    """What every result of an autoregression records about it."""
+class Result(Fitted, Generic[Shape]):
+    """A measure with its test. It prints as a table, in a terminal and in a notebook.
 
-    order: int
-    n_obs: float  # Infinite for the exact values of a given model.
-    degree: int = 1
-    test: str | None = None
-    estimator: str = "regression"
-    correction: str | None = None
-    diagnostics: Diagnostics | None = None
+    Each number below is a float for one link, a Series for one link to or from each variable, or a
+    DataFrame with targets in its rows and sources in its columns.
 
-    def _settings(self) -> str:
-        settings = [
-            f"order {self.order}",
-            self.degree > 1 and f"degree {self.degree}",
-            self.estimator != "regression" and f"{self.estimator} estimator",
-            "exact" if self.n_obs == np.inf else f"{self.n_obs:,} rows",
-            self.test and f"{self.test} test",
-            self.correction and f"{self.correction} correction",
-        ]
-        return ", ".join(setting for setting in settings if setting)
+    Attributes
+    ----------
+    measure : str
+        The measure's name.
+    value : float, Series or DataFrame
+        The measure in nats, the unit of a natural logarithm.
+    floor : float, Series or DataFrame
+        The value that chance alone gives on average, where there is no link.
+    statistic, pvalue : float, Series or DataFrame
+        The test's statistic and its p-value, or None if no test was made.
+    df : float, Series or DataFrame
+        The test's degrees of freedom, which is the number of coefficients tested.
+    f_pvalue : float, Series or DataFrame
+        The F-test's p-value. It is given only on short series, where the robust test is weak.
+    source, target
+        The link's ends, where they aren't among the labels of `value`.
+    $fit
 
-    def _notes(self) -> tuple[str, ...]:
-        return self.diagnostics.notes if self.diagnostics else ()
-
-
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Result(Fitted):
-    """A measure in nats, with its test: one value, one for each variable, or a matrix.
-
-    `floor` is the value that chance alone gives on average. `df` counts the coefficients tested.
-    `f_pvalue` is given beside the robust test on short series, where that test is weak.
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> from gemergence.models import linear
+    >>> result = ge.causality(linear.simulate(), source="X1", target="X2")
+    >>> round(result.value, 1), result.pvalue < 0.001
+    (0.7, True)
     """
 
     measure: str
-    value: Values
-    statistic: Values = None
-    pvalue: Values = None
-    df: Values = None
-    floor: Values = None
-    f_pvalue: Values = None
-    source: Hashable = None  # Given where it isn't among the labels of `value`.
+    value: Shape
+    statistic: Shape | None = None
+    pvalue: Shape | None = None
+    df: Shape | None = None
+    floor: Shape | None = None
+    f_pvalue: Shape | None = None
+    source: Hashable = None
     target: Hashable = None
 
     @property
-    def debiased(self) -> Values:
+    def debiased(self) -> Shape | None:
         """The value less the chance floor, and never negative."""
         if self.floor is None:
             return None
-        return labelled_like(self.value, np.maximum(np.asarray(self.value - self.floor), 0))
+        excess = np.maximum(np.asarray(self.value) - np.asarray(self.floor), 0)
+        return cast(Shape, labelled_like(self.value, excess))
 
+    @documented
     def corrected(self, method: str = "fdr") -> Self:
-        """The same with p-values adjusted over all its entries: "bonferroni" or "fdr"."""
+        """Adjust the p-values for how many there are.
+
+        Parameters
+        ----------
+        $correction
+
+        Returns
+        -------
+        Result
+            The same result with adjusted p-values.
+        """
         from statsmodels.stats.multitest import multipletests
 
-        one_of("method", method, tuple(_CORRECTIONS))
+        one_of("method", method, _CORRECTIONS)
         if self.pvalue is None or self.correction:
             raise DataError("This result has no p-values, or they are corrected already.")
 
-        def adjusted(pvalues: Values) -> Values:
+        def adjusted(pvalues: Shape) -> Shape:
             flat = np.array(pvalues, dtype=float).ravel()
             tested = ~np.isnan(flat)
             flat[tested] = multipletests(flat[tested], method=_CORRECTIONS[method])[1]
-            return labelled_like(pvalues, flat)
+            return cast(Shape, labelled_like(pvalues, flat))
 
         f_pvalue = None if self.f_pvalue is None else adjusted(self.f_pvalue)
         return replace(self, pvalue=adjusted(self.pvalue), f_pvalue=f_pvalue, correction=method)
+
+    def without_diagonal(self) -> Self:
+        """The same matrix with NaN on its diagonal, for a measure that has no autonomy."""
+        diagonal = np.eye(len(np.asarray(self.value)), dtype=bool)
+        fields = {name: getattr(self, name) for name in _NUMBERS}
+        return replace(self, **{k: x.mask(diagonal) for k, x in fields.items() if x is not None})
 
     def to_frame(self) -> pd.DataFrame:
         """A tidy table with a row for each source and target."""
         return pd.DataFrame(self._columns())
 
-    def summary(self) -> dict[str, Any]:
-        """The columns that stand for this result in a table of many."""
+    def summary(self) -> Columns:
+        """The columns that stand for this result in a table of many, such as `windows` makes."""
         left_out = ("debiased", "statistic", "df")
         return {name: column for name, column in self._columns().items() if name not in left_out}
 
-    def _columns(self) -> dict[str, Any]:
+    @documented
+    def plot(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
+        """Draw a matrix as a heat map, or anything else as bars. Stars mark significant links.
+
+        Parameters
+        ----------
+        $ax
+        $alpha
+
+        $axes
+        """
+        if isinstance(self.value, pd.DataFrame):
+            return drawings().matrix(self.value, self.pvalue, self.measure, alpha, ax)
+        return drawings().bars(self.to_frame(), alpha, ax)
+
+    @documented
+    def plot_graph(self, ax: "Axes | None" = None, alpha: float = 0.01) -> "Axes":
+        """Draw the significant links as arrows. A loop is G-autonomy.
+
+        Parameters
+        ----------
+        $ax
+        $alpha
+
+        $axes
+        """
+        if self.pvalue is None:
+            raise DataError("A causal graph needs p-values, and this result has none.")
+        return drawings().graph(self.to_frame(), alpha, ax)
+
+    def _name(self) -> str:
+        return self.measure
+
+    def _columns(self) -> Columns:
         labels = tidy_labels(self.value, source=self.source, target=self.target)
         own = "G-autonomy" if self.measure == "G-causality" else self.measure
         ends = zip(labels["source"], labels["target"], strict=True)
@@ -137,18 +165,6 @@ class Result(Fitted):
             "degree": self.degree,
             "n_obs": self.n_obs,
         }
-
-    def plot(self, ax: Any = None, alpha: float = 0.05) -> Any:
-        """Draw a matrix as a heat map, or anything else as bars. Stars mark p < `alpha`."""
-        if isinstance(self.value, pd.DataFrame):
-            return drawings().matrix(self.value, self.pvalue, self.measure, alpha, ax)
-        return drawings().bars(self.to_frame(), alpha, ax)
-
-    def plot_graph(self, ax: Any = None, alpha: float = 0.01) -> Any:
-        """Draw the links with p < `alpha` as arrows. A loop is G-autonomy."""
-        if self.pvalue is None:
-            raise DataError("A causal graph needs p-values, and this result has none.")
-        return drawings().graph(self.to_frame(), alpha, ax)
 
     def _heading(self) -> str:
         return f"{self.measure} in nats ({self._settings()})"

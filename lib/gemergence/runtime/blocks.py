@@ -7,16 +7,16 @@ import numpy as np
 from gemergence.arrays import Floats
 from gemergence.jit import kernel
 
-BLOCK = 512  # Rows at a time: a dozen such columns stay in the fastest cache.
-BLAS_HEIGHT = 16  # Columns, from which BLAS is faster than our own loops.
-LINE = 8  # Numbers in a cache line.
+BLOCK = 512  # Kernels take this many rows at a time, so that a dozen columns fit the fastest cache.
+BLAS_HEIGHT = 16  # From this many columns up, NumPy's matrix product is faster than our own loops.
+LINE = 8  # The processor reads memory in *cache lines* of this many numbers.
 
-# Reordering lets sums be vectorised.
+# The compiler may reorder a sum's terms, which lets it add several of them at once.
 _kernel = partial(
     kernel, fastmath={"reassoc", "contract"}, error_model="numpy", no_cfunc_wrapper=True
 )
 vectorised = _kernel()
-inner = _kernel(forceinline=True)  # For what a kernel calls on every block.
+inner = _kernel(forceinline=True)  # For small kernels that others call on every block.
 
 
 @vectorised

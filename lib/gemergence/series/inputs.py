@@ -1,19 +1,18 @@
 """From a caller's numbers to a `Recording`, refusing those that can't be one."""
 
 import sys
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from gemergence.arrays import Floats, Ints
+from gemergence.arrays import Flags, Floats, Ints
 from gemergence.errors import DataError
 from gemergence.runtime.memory import keep_freed_memory
 from gemergence.series.recording import Recording, chunk_rows
 from gemergence.series.scaling import describe, standardise
 from gemergence.series.table import Data, Table, as_table
-from gemergence.wording import are, listed
+from gemergence.wording import are, drop, listed
 
 
 def as_recording(data: Data) -> Recording:
@@ -23,12 +22,12 @@ def as_recording(data: Data) -> Recording:
     keep_freed_memory()
     table = as_table(data)
     values, (low, high, means) = _copy_and_describe(table.values)
-    complete: Any = True
+    complete: Flags | Literal[True] = True  # Which samples have a value for every variable.
     if not np.isfinite(means).all():
         complete = _complete_samples(values, table.names)
         low = values.min(axis=1, where=complete, initial=np.inf)
         high = values.max(axis=1, where=complete, initial=-np.inf)
-        with np.errstate(over="ignore", invalid="ignore"):  # Refused next.
+        with np.errstate(over="ignore", invalid="ignore"):  # An overflow is refused next.
             means = values.mean(axis=1, where=complete)
     scales = _ranges(low, high, table)
     standardise(values, means, scales)
@@ -40,10 +39,10 @@ def as_recording(data: Data) -> Recording:
     return recording
 
 
-def _copy_and_describe(values: NDArray[Any]) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
+def _copy_and_describe(values: np.ndarray) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
     """A (variable, sample) copy, with each variable's least, greatest and mean value.
 
-    A piece at a time stays in the cache, which is several times faster.
+    Working on one piece at a time keeps it in the processor's cache, which is several times faster.
     """
     copy, step = np.empty(values.shape[::-1]), chunk_rows(values.shape[1])
     low, high, total = np.array([[np.inf], [-np.inf], [0]]).repeat(len(copy), axis=1)
@@ -53,7 +52,7 @@ def _copy_and_describe(values: NDArray[Any]) -> tuple[Floats, tuple[Floats, Floa
     return copy, (low, high, total / len(values))
 
 
-def _complete_samples(values: Floats, names: pd.Index) -> NDArray[np.bool_]:
+def _complete_samples(values: Floats, names: pd.Index) -> Flags:
     complete = np.ones(values.shape[1], dtype=bool)
     missing = np.zeros(len(names))
     for number, series in enumerate(values):
@@ -89,12 +88,16 @@ def _ranges(low: Floats, high: Floats, table: Table) -> Floats:
     if constant.any():
         raise DataError(
             f"{are(table.names[constant])} constant, and a constant can neither predict nor be "
-            "predicted. Drop it."
+            "predicted. ",
+            drop(),
+            ".",
         )
     return ranges
 
 
-def _stretches(trial_lengths: Ints, complete: Any) -> tuple[Ints, Ints, Ints, Ints]:
+def _stretches(
+    trial_lengths: Ints, complete: Flags | Literal[True]
+) -> tuple[Ints, Ints, Ints, Ints]:
     """Each stretch's start, length, trial and time within that trial."""
     trial_starts = trial_lengths.cumsum() - trial_lengths
     if complete is True:
@@ -119,6 +122,7 @@ def _refuse_clocks(recording: Recording) -> None:
         if starts_evenly and abs(np.diff(stretch[suspect]) - step).max() < slack:
             raise DataError(
                 f"{listed([recording.names[suspect]])} changes by the same amount in every row, "
-                "like a time or a row number, so it is deterministic. Drop it, or move it to "
-                "the index."
+                "like a time or a row number, so it is deterministic. ",
+                drop(),
+                ", or move it to the index.",
             )

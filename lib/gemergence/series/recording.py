@@ -1,24 +1,23 @@
 """Time series in the one form that the measures work on."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gemergence.arrays import Floats, Ints
-from gemergence.errors import DataError
-from gemergence.wording import listed
-
-Group = tuple[int, ...]  # Positions of variables.
+from gemergence.runtime.progress import progress
+from gemergence.series.variables import Group, Variables
 
 MAX_REGRESSORS = 6000  # Their cross products take 290 MB, and a fit holds a few such matrices.
 
 _CHUNK_CELLS = 2**16  # A few arrays of this size stay in the processor's caches.
 _LEAST_CHUNK_ROWS = 512  # Narrower matrix products run below full speed.
-_TIMES_EXAMINED = 32
+_TIMES_EXAMINED = 32  # This many samples from the start of each trial show if its mean was removed.
+_LONG_PASS = 10**10  # A pass over the rows with more multiplications than this may take seconds.
 
 
 class Terms(NamedTuple):
@@ -37,9 +36,10 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Recording:
-    """Centred, scaled series, cut into stretches that have no gap and lie within one trial.
+    """Centred, scaled series, cut into stretches.
 
-    A lag never leaves its stretch. Samples outside every stretch are zero.
+    A *stretch* is a run of samples that has no gap and lies within one trial. A lag never leaves
+    its stretch. Samples outside every stretch are zero.
     """
 
     values: Floats  # (variable, sample)
@@ -54,6 +54,10 @@ class Recording:
     terms: Terms | None = None  # Set on resamples, so that they are fitted as the original was.
 
     @property
+    def variables(self) -> Variables:
+        return Variables(self.names)
+
+    @property
     def n_variables(self) -> int:
         return len(self.values)
 
@@ -63,7 +67,11 @@ class Recording:
 
     @cached_property
     def independent_share(self) -> float:
-        """1, unless the mean over trials was removed: then K trials hold the noise of K − 1."""
+        """The share of the rows that count as independent, which is normally 1.
+
+        If the mean over K trials was removed, any one trial follows from the others. The share is
+        then (K − 1) / K.
+        """
         if self.n_trials == 1 or self.terms is not None:
             return 1.0
         lengths = np.clip(_TIMES_EXAMINED - self.start_times, 0, self.lengths)
@@ -96,32 +104,12 @@ class Recording:
     def chunks(self, order: int, width: int) -> Iterator[Rows]:
         """All rows that have `order` lags, in pieces small enough to widen to `width` columns."""
         total, size = self.n_rows(order), chunk_rows(width)
-        for first in range(0, total, size):
+        for first in watched(range(0, total, size), total * width**2, "testing"):
             yield self.locate(order, np.arange(first, min(first + size, total)))
 
     def times(self, rows: Rows) -> Ints:
         """Each row's time since its trial began."""
         return rows.position + (self.start_times - self.starts)[rows.stretch]
-
-    def group(self, names: Any) -> Group:
-        """The positions of one variable, or of a list of them."""
-        known = {name: position for position, name in enumerate(self.names.tolist())}
-        is_one = isinstance(names, Hashable) and names in known
-        is_many = isinstance(names, Iterable) and not isinstance(names, str) and not is_one
-        wanted = list(names) if is_many else [names]
-        if not wanted:
-            raise DataError("An empty list names no variable.")
-        for name in wanted:
-            if not isinstance(name, Hashable) or name not in known:
-                raise DataError(
-                    f"There is no variable {name!r}. The variables are {listed(self.names, 100)}."
-                )
-        return tuple(dict.fromkeys(known[name] for name in wanted))
-
-    def label(self, group: Group) -> Hashable:
-        """A group's name in a result."""
-        names = [self.names[position] for position in group]
-        return names[0] if len(names) == 1 else ", ".join(map(str, names))
 
     def select(self, group: Group) -> "Recording":
         """The same samples of fewer variables."""
@@ -136,10 +124,15 @@ class Recording:
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Every range(start, start + length), end to end."""
+    """The numbers in range(start, start + length) for every start and length, end to end."""
     return np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
 
 
+def watched(pieces: range, multiplications: int, label: str) -> Iterable[int]:
+    """`pieces`, with a progress bar if the work on them is large enough to need one."""
+    return progress(label, len(pieces), pieces) if multiplications > _LONG_PASS else pieces
+
+
 def chunk_rows(width: int) -> int:
-    """How many rows of `width` columns to work on at a time: whole blocks, for the kernels."""
+    """How many rows of `width` columns to work on at a time. It is a whole number of blocks."""
     return max(_CHUNK_CELLS // width // _LEAST_CHUNK_ROWS, 1) * _LEAST_CHUNK_ROWS

@@ -10,9 +10,10 @@ _LANES = BLOCK // 4
 def describe(
     low: Floats, high: Floats, total: Floats, values: Floats, start: int, end: int
 ) -> None:
-    """Take some rows into each variable's least value, greatest value and sum.
+    """Update each variable's least value, greatest value and sum with the rows `start` to `end`.
 
-    A single running minimum can't be vectorised, so there is one for each of many lanes.
+    A single running minimum can't use vector instructions, which work on several numbers at once.
+    So many minima run side by side, each in its own *lane*, and are combined at the end.
     """
     lanes = aligned(2, _LANES)
     lows, highs = lanes[0], lanes[1]

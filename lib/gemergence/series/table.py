@@ -1,19 +1,23 @@
-"""The forms that `data` may take, brought to one array of numbers."""
+"""Every form that `data` may take, brought to one array of numbers and back again.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+The rules for all functions that take data are here, and nowhere else:
+
+- A *trial* is an entry of a list, a slice along the first axis of a 3-D array, or the rows of a
+  DataFrame that share a label in a column or index level called "trial", in any letter case.
+- A *gap* is NaN. A masked value, and pandas' missing values, become NaN.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gemergence.arrays import Ints
+from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
-from gemergence.series.recording import MAX_REGRESSORS
-from gemergence.wording import listed
-
-# A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials.
-Data = Any
+from gemergence.series.recording import MAX_REGRESSORS, Recording
+from gemergence.wording import drop, listed
 
 _ONE_TRIAL = pd.RangeIndex(1)
 
@@ -21,10 +25,40 @@ _ONE_TRIAL = pd.RangeIndex(1)
 class Table(NamedTuple):
     """The caller's numbers, with the trials end to end. It may share the caller's memory."""
 
-    values: NDArray[Any]  # (sample, variable)
+    values: NDArray[np.number]  # (sample, variable)
     names: pd.Index
     trial_lengths: Ints
     trial_names: pd.Index
+
+    def trials(self) -> list[NDArray[np.number]]:
+        """Each trial's (time, variable) values."""
+        return np.split(self.values, self.trial_lengths.cumsum()[:-1])
+
+    def during(self, start: int, stop: int) -> "Table":
+        """The same span of time from every trial."""
+        parts = [trial[start:stop] for trial in self.trials()]
+        values = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        return self._replace(values=values, trial_lengths=np.array([len(part) for part in parts]))
+
+
+class TrialRows(NamedTuple):
+    """How the rows of a DataFrame fall into trials."""
+
+    order: Ints | slice  # The rows, with each trial's together.
+    lengths: Ints
+    names: pd.Index
+
+
+#: A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials.
+Data: TypeAlias = (
+    pd.DataFrame
+    | pd.Series
+    | ArrayLike
+    | Mapping[Hashable, ArrayLike]
+    | Sequence[pd.DataFrame | ArrayLike]
+    | Table
+    | Recording
+)
 
 
 def as_table(data: Data) -> Table:
@@ -33,8 +67,8 @@ def as_table(data: Data) -> Table:
         return data
     if isinstance(data, pd.DataFrame | pd.Series | Mapping):
         table = _from_frame(data if isinstance(data, pd.DataFrame) else pd.DataFrame(data))
-    elif isinstance(data, list | tuple) and len(data) and _is_trial(data[0]):
-        table = _from_trials(data)
+    elif trials := _listed_trials(data):
+        table = _from_trials(trials)
     elif isinstance(data, str) or hasattr(data, "__fspath__"):
         raise DataError(f"Pass the data, not a file's name: read_table({str(data)!r}) reads it.")
     else:
@@ -49,38 +83,100 @@ def as_table(data: Data) -> Table:
     return table
 
 
-def _is_trial(item: Any) -> bool:
-    return isinstance(item, pd.DataFrame) or np.ndim(item) == 2
+def in_form_of(data: Data, values: Floats, names: pd.Index) -> Data:
+    """The reverse of `as_table`: `values`, with columns `names`, laid out as `data` is."""
+    if trials := _listed_trials(data):
+        parts = np.split(values, np.cumsum([len(trial) for trial in trials])[:-1])
+        return [in_form_of(trial, part, names) for trial, part in zip(trials, parts, strict=True)]
+    if isinstance(data, pd.Series):
+        return pd.DataFrame(in_form_of(data.to_frame(), values, names)).squeeze("columns")
+    if not isinstance(data, pd.DataFrame | Mapping) and not np.asarray(data).dtype.names:
+        return values.reshape(np.shape(data))  # type: ignore[arg-type]
+    frame, unsorted = pd.DataFrame(data), np.empty_like(values)
+    unsorted[trial_rows(frame).order] = values
+    changed = pd.DataFrame(unsorted, frame.index, names, copy=False)
+    if column := _trial_name(frame.columns):
+        changed.insert(frame.columns.get_loc(column), column, frame[column].array)
+    return changed
+
+
+def unmasked(array: ArrayLike) -> np.ndarray:
+    """`array` as a plain one, with NaN for any masked value."""
+    if isinstance(array, np.ma.MaskedArray):
+        return np.asarray(np.ma.filled(array.astype(float), np.nan))
+    return np.asarray(array)
+
+
+def trial_rows(frame: pd.DataFrame) -> TrialRows:
+    """A trial is a run of rows with one label, unless the trials' rows take turns."""
+    if column := _trial_name(frame.columns):
+        labels = pd.Index(frame[column])
+    elif level := _trial_name(frame.index.names):
+        labels = frame.index.get_level_values(level)
+    else:
+        return TrialRows(slice(None), np.array([len(frame)]), _ONE_TRIAL)
+    codes, unique = labels.factorize()
+    if (codes < 0).any():
+        raise DataError(f"Row {int(codes.argmin())} has no trial. Label it or drop it.")
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    if len(starts) > len(codes) / 2:
+        return TrialRows(codes.argsort(kind="stable"), np.bincount(codes), unique)
+    return TrialRows(slice(None), np.diff(starts, append=len(codes)), labels[starts])
+
+
+def times_in_trials(data: Data, table: Table) -> Ints:
+    """A number for each row of `table`, which is the same for the same moment of each trial.
+
+    Trials are aligned by their time index if they share one, and otherwise by their first rows.
+    """
+    counted = np.concatenate([np.arange(length) for length in table.trial_lengths])
+    if not isinstance(data, pd.DataFrame):
+        return counted
+    levels = [n for n, name in enumerate(data.index.names) if not _trial_name([name])]
+    if len(levels) != 1:
+        return counted
+    stamps = data.index.get_level_values(levels[0])[trial_rows(data).order]
+    codes, distinct = pd.factorize(stamps, use_na_sentinel=False)
+    trials = np.arange(len(table.trial_lengths)).repeat(table.trial_lengths)
+    has_no_repeats = pd.MultiIndex.from_arrays([trials, codes]).is_unique
+    is_shared = len(distinct) < 1.5 * table.trial_lengths.max()
+    return np.asarray(codes) if has_no_repeats and is_shared else counted
+
+
+def _trial_name(names: pd.Index | Sequence[Hashable]) -> str | None:
+    listed_names = names.tolist() if isinstance(names, pd.Index) else names
+    return next((n for n in listed_names if isinstance(n, str) and n.lower() == "trial"), None)
+
+
+def _listed_trials(data: Data) -> Sequence[pd.DataFrame | np.ndarray]:
+    """The trials, if `data` is a list of them."""
+    if not isinstance(data, list | tuple) or not len(data):
+        return []
+    return data if isinstance(data[0], pd.DataFrame) or np.ndim(data[0]) == 2 else []
 
 
 def _from_frame(frame: pd.DataFrame) -> Table:
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise DataError(f"More than one column is called {listed(repeated)}. Rename or drop one.")
-    if columns := _named_trial(frame.columns.tolist()):
-        frame = frame.set_index(columns[0], append=True)
     if "agent" in frame.index.names:
         raise DataError(
             "The table has a row for each agent at each time, so lags would cross agents. "
             "gemergence.trajectories.from_table turns it into positions."
         )
-    values = _numbers(frame)
-    if levels := _named_trial(frame.index.names):
-        return _split_trials(values, frame.columns, frame.index.get_level_values(levels[0]))
+    trials = trial_rows(frame)
     is_dated = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
-    if is_dated and not frame.index.dropna().is_monotonic_increasing:
+    if is_dated and len(trials.names) == 1 and not frame.index.dropna().is_monotonic_increasing:
         raise DataError(
             "The rows are not in time order. Sort them, oldest first, with data.sort_index(), "
             "or pass separate recordings as a list of trials."
         )
-    return Table(values, frame.columns, np.array([len(values)]), _ONE_TRIAL)
+    if column := _trial_name(frame.columns):
+        frame = frame.drop(columns=column)
+    return Table(_numbers(frame)[trials.order], frame.columns, trials.lengths, trials.names)
 
 
-def _named_trial(names: Sequence[Any]) -> list[str]:
-    return [name for name in names if isinstance(name, str) and name.lower() == "trial"]
-
-
-def _numbers(frame: pd.DataFrame) -> NDArray[Any]:
+def _numbers(frame: pd.DataFrame) -> np.ndarray:
     if all(dtype.kind in "biuf" for dtype in frame.dtypes.to_numpy()):
         return frame.to_numpy(dtype=float, na_value=np.nan)
     columns = []
@@ -90,24 +186,15 @@ def _numbers(frame: pd.DataFrame) -> NDArray[Any]:
         if wrong.any():
             raise DataError(
                 f"Column {name!r} holds {column[wrong].tolist()[0]!r}, which is not a real "
-                "number. Drop the column, move it to the index, or mark missing values as NaN."
+                "number. ",
+                drop("Drop the column"),
+                ", move it to the index, or mark missing values as NaN.",
             )
         columns.append(numbers.to_numpy(dtype=float, na_value=np.nan))
     return np.array(columns).T
 
 
-def _split_trials(values: NDArray[Any], names: pd.Index, labels: pd.Index) -> Table:
-    """A trial is a run of rows with one label, unless the trials' rows take turns."""
-    codes, unique = labels.factorize()
-    if (codes < 0).any():
-        raise DataError(f"Row {int(codes.argmin())} has no trial. Label it or drop it.")
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    if len(starts) > len(codes) / 2:
-        return Table(values[codes.argsort(kind="stable")], names, np.bincount(codes), unique)
-    return Table(values, names, np.diff(starts, append=len(codes)), labels[starts])
-
-
-def _from_trials(trials: Sequence[Any]) -> Table:
+def _from_trials(trials: Sequence[pd.DataFrame | np.ndarray]) -> Table:
     tables = [
         _from_frame(trial) if isinstance(trial, pd.DataFrame) else _from_array(trial, False)
         for trial in trials
@@ -123,22 +210,20 @@ def _from_trials(trials: Sequence[Any]) -> Table:
     lengths = np.concatenate([table.trial_lengths for table in tables])
     if not isinstance(trials[0], pd.DataFrame):
         _refuse_transposed((int(lengths.max()), len(names)), "[trial.T for trial in data]")
-    values = np.concatenate(
-        [
-            table.values if table.names.equals(names) else table.values[:, _order(table, names)]
-            for table in tables
-        ]
-    )
+    values = np.concatenate([_with_columns(table, names) for table in tables])
     return Table(values, names, lengths, pd.RangeIndex(len(lengths)))
 
 
-def _order(table: Table, names: pd.Index) -> Ints:
-    return np.asarray(table.names.get_indexer(names))
+def _with_columns(table: Table, names: pd.Index) -> np.ndarray:
+    """The table's values, with its columns in the order of `names`."""
+    if table.names.equals(names):
+        return table.values
+    return np.asarray(table.values[:, table.names.get_indexer(names)])
 
 
-def _from_array(data: Any, check_layout: bool = True) -> Table:
+def _from_array(data: Data, check_layout: bool = True) -> Table:
     try:
-        array = np.asarray(np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else data)
+        array = unmasked(data)  # type: ignore[arg-type]
     except ValueError as error:
         raise DataError("The rows have unequal lengths. Trials must be 2-D arrays.") from error
     if array.dtype.names:
@@ -172,7 +257,7 @@ def _refuse_transposed(shape: tuple[int, ...], transpose: str) -> None:
         )
 
 
-def _refuse_trajectories(array: NDArray[Any]) -> None:
+def _refuse_trajectories(array: np.ndarray) -> None:
     """Refuse a (time, agent, coordinate) array, whose 'trials' nearly repeat one another."""
     if array.shape[2] > 3 or len(array) < max(4 * array.shape[1], 100):
         return

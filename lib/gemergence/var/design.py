@@ -15,7 +15,7 @@ class Chunk(NamedTuple):
 
     windows: Floats  # (column, row)
     leverage: Floats  # What the intercepts and the trend add to each row's leverage.
-    intercept: Ints  # Each row's.
+    intercept: Ints  # Which intercept each row has.
 
 
 class Design:
@@ -27,7 +27,7 @@ class Design:
         self.width = lags.width(order)
         self.n_rows = recording.n_rows(order)
         self._intercept_of = recording.trials if terms.offsets else 0 * recording.trials
-        self.counts = np.array([self.n_rows])  # Rows for each intercept.
+        self.counts = np.array([self.n_rows])  # How many rows each intercept has.
         if terms.offsets:
             self.counts = np.bincount(recording.trials, np.maximum(recording.lengths - order, 0))
         self.n_terms = int(np.count_nonzero(self.counts)) + terms.trend

@@ -1,49 +1,52 @@
 """What the estimators tend to with endless data from a known process."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
-import pandas as pd
 
 from gemergence.arguments import one_of
-from gemergence.arrays import Floats
-from gemergence.measures.partial import partial_log_ratios
-from gemergence.measures.subjects import ESTIMATORS, Subject
-from gemergence.series.recording import Group, Recording
-from gemergence.var.analysis import Links
-from gemergence.var.significance import Question
-from gemergence.var.state_space import Process, log_ratios
+from gemergence.arrays import Floats, Ints
+from gemergence.results.fitted import Settings
+from gemergence.series.variables import Group, Variables
+from gemergence.var.partial import partial_log_ratios
+from gemergence.var.questions import Answer, Question, for_each
+from gemergence.var.state_space import ESTIMATORS, Process, log_ratios
 
 
 @dataclass
-class Exact(Subject):
+class Exact:
     """Answers from a known process. The estimators differ only in how much past they see."""
 
     process: Process
-    recording: Recording
+    variables: Variables
     estimator: str = "regression"
     is_partial: bool = False
 
     def __post_init__(self) -> None:
         one_of("estimator", self.estimator, ESTIMATORS)
 
-    def links(self, questions: Sequence[Question]) -> Links:
-        values = np.concatenate([self._values(question) for question in questions])
-        return Links(values, floor=0 * values)
+    def answers(self, *questions: Question) -> list[Answer]:
+        """The exact value of each link. Nothing is left to chance, so every floor is 0."""
+        values = [
+            np.transpose([for_each(targets, self._log_ratios(source)) for source in sources])
+            for sources, targets in questions
+        ]
+        return [Answer(value, floor=0 * value) for value in values]
 
-    def settings(self) -> dict[str, Any]:
-        order = len(self.process.coefficients)
-        return {"order": order, "n_obs": math.inf, "estimator": self.estimator}
+    def settings(self) -> Settings:
+        """What a result records about how it was made."""
+        return Settings(
+            order=len(self.process.coefficients), n_obs=math.inf, estimator=self.estimator
+        )
 
-    def _values(self, question: Question) -> Floats:
-        restricted = self.process.noise + self._lost(question.source)
+    def _log_ratios(self, source: Group) -> Callable[[Ints], Floats]:
+        restricted, full = self.process.noise + self._lost(source), self.process.noise
         if self.is_partial:
-            return partial_log_ratios(restricted, self.process.noise, question)
-        return log_ratios(restricted, self.process.noise, question.targets)
+            return partial(partial_log_ratios, restricted, full, source)
+        return partial(log_ratios, restricted, full)
 
     def _lost(self, source: Group) -> Floats:
         """W P Wᵀ, with P given the whole past of the other variables, or only their lags."""
@@ -73,10 +76,3 @@ def in_basis(process: Process, basis: Floats) -> Process:
     """The process of `basis` @ x."""
     coefficients = basis @ process.coefficients @ np.linalg.inv(basis)
     return Process(coefficients, basis @ process.noise @ basis.T)
-
-
-def unsampled(names: pd.Index) -> Recording:
-    """A recording with no samples, which only knows its variables' names."""
-    n, none = len(names), np.empty(0, dtype=int)
-    values, scales, means = np.empty((n, 0)), np.ones(n), np.zeros(n)
-    return Recording(values, names, scales, means, none, none, none, none, pd.Index(none))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gemergence.arrays import Floats, Ints
 from gemergence.runtime.blocks import BLAS_HEIGHT, LINE
-from gemergence.series.recording import Recording, chunk_rows
+from gemergence.series.recording import Recording, chunk_rows, watched
 from gemergence.var.kernels import lags as kernels
 
 
@@ -38,9 +38,10 @@ class Lags:
     def windows(
         self, positions: Ints, order: int, centres: Floats | None = None, groups: Ints | None = None
     ) -> Floats:
-        """The windows at these increasing positions, one to a column. Off the ends is zero.
+        """The windows at these increasing positions, one to a column.
 
-        From each is taken the column of `centres` that its entry in `groups` names.
+        Samples outside the recording count as zero. Each window has a column of `centres`
+        subtracted from it, and `groups` says which.
         """
         centres = np.zeros((self.width(order), 1)) if centres is None else centres
         groups = np.zeros(len(positions), np.intp) if groups is None else groups
@@ -50,11 +51,13 @@ class Lags:
     def moments(self, order: int) -> tuple[Floats, Floats]:
         """The sums of w wᵀ and of w, over the windows w that lie within a stretch.
 
-        Over *every* window of the zero-padded recording, the first sum is block-Toeplitz and
-        takes only order + 1 products. The few windows that leave a stretch are then taken away.
+        Pad the recording with zeros and sum over *every* window. The product of two lags then
+        depends only on how far apart they are, so order + 1 products fill the whole matrix (it is
+        "block-Toeplitz"). The few windows that leave a stretch are then taken away. If stretches
+        are so short that such windows are many, the rest are summed directly instead.
         """
         recording, width = self.recording, self.width(order)
-        if 2 * order * len(recording.starts) > recording.n_rows(order):  # They aren't few.
+        if 2 * order * len(recording.starts) > recording.n_rows(order):
             gram, sums, sign = np.zeros((width, width)), np.zeros(width), 1.0
             pieces = (rows.position for rows in recording.chunks(order, width))
         else:
@@ -85,11 +88,12 @@ class Lags:
         return self._products[: order + 1]
 
     def _multiply(self, order: int) -> None:
-        """Compute the products and sums in one pass. BLAS is slow with few variables."""
+        """Compute the products and sums in one pass. For few variables, our kernel beats NumPy."""
         size, values = self.per_lag, self.recording.values
         products, sums = np.zeros((order + 1, size, size)), np.zeros(size)
         step, history = chunk_rows(size), _whole_lines(order)
-        for first in range(0, values.shape[1], step):
+        work = products.size * values.shape[1]
+        for first in watched(range(0, values.shape[1], step), work, "fitting"):
             end = history + _whole_lines(min(step, values.shape[1] - first))
             powers = kernels.powers(values, self.degree, first - history, end)
             if size < BLAS_HEIGHT:

@@ -4,17 +4,18 @@ import numpy as np
 from scipy.special import chdtrc
 
 from gemergence.arrays import Floats
-from gemergence.series.recording import Group, Recording
+from gemergence.series.recording import Recording
+from gemergence.series.variables import Group
 from gemergence.var.refusals import has_room
 from gemergence.var.regression import EXACT, Fit
 
 CRITERIA = ("auto", "aic", "bic", "hq")
 MAX_ORDER = 20
 WHITE = 0.01  # Residuals count as white when their p-value is above this.
-NEAR_LAGS = 2
+NEAR_LAGS = 2  # The test of whiteness looks at this many lags just beyond the order.
 
-_ROWS_PER_REGRESSOR = 5
-_ROWS_KEPT = 0.75
+_ROWS_PER_REGRESSOR = 5  # The search tries no order that leaves fewer than this,
+_ROWS_KEPT = 0.75  # or that can use a smaller share of the rows than this.
 
 
 def search_limit(recording: Recording, degree: int, max_order: int = MAX_ORDER) -> int:
@@ -29,7 +30,11 @@ def search_limit(recording: Recording, degree: int, max_order: int = MAX_ORDER) 
 
 
 class Ladder:
-    """The models of every order up to that of `fit`, all on its rows. Entry k is order k."""
+    """The models of every order up to that of `fit`, all fitted to the same rows as it is.
+
+    Entry k of each array belongs to order k. Residuals are called *white* if no earlier value
+    helps to predict them.
+    """
 
     def __init__(self, fit: Fit, targets: Group) -> None:
         self.fit = fit
@@ -83,7 +88,10 @@ class Ladder:
         return float(chdtrc(added * self.n_equations, max(weight * gain, 0.0))) if added else 1.0
 
     def _highest_usable(self) -> int:
-        """Heavily smoothed series sink gradually into rounding error. Stop before they do."""
+        """The highest order whose residuals are more than rounding error.
+
+        With each further lag, a heavily smoothed series is predicted more nearly exactly.
+        """
         smallest = self.deviations.min(axis=1)
         sunk = np.flatnonzero(smallest < 100 * EXACT)
         is_gradual = len(sunk) and sunk[0] > 2 and smallest[sunk[0] - 1] < 1e-5
@@ -92,6 +100,6 @@ class Ladder:
 
 def _log_determinants(products: Floats, deviations: Floats) -> Floats:
     correlations = products / deviations[:, None] / deviations[:, :, None]
-    ridge = 1e-12 * np.eye(deviations.shape[1])  # Keeps a singular matrix's finite.
+    ridge = 1e-12 * np.eye(deviations.shape[1])  # Without this, a singular matrix would give −∞.
     scales = 2 * np.log(deviations).sum(axis=1)
     return np.asarray(scales + np.linalg.slogdet(correlations + ridge).logabsdet)

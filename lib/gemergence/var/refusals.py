@@ -3,13 +3,19 @@
 import numpy as np
 
 from gemergence.arrays import Floats, Ints
-from gemergence.errors import DataError
-from gemergence.series.recording import MAX_REGRESSORS, Group, Recording
+from gemergence.errors import Advice, DataError, Remedy
+from gemergence.series.recording import MAX_REGRESSORS, Recording
+from gemergence.series.variables import Group
 from gemergence.var.lags import Lags
 from gemergence.var.regression import EXACT, Fit
-from gemergence.wording import are, listed
+from gemergence.wording import are, drop, listed
 
 COLLINEAR = 1e-5  # The share of a variable's deviation that the others must leave unexplained.
+FOR_LINEAR_MACROS = Advice(
+    Remedy("measure", "psi", function="gemergence.psi"),
+    " and ",
+    Remedy("measure", "dynamical-dependence", function="gemergence.dynamical_dependence"),
+)
 
 
 def has_room(recording: Recording, order: int, degree: int, n_terms: int = 1) -> bool:
@@ -47,7 +53,7 @@ def require_room(recording: Recording, order: int, degree: int) -> None:
 
 
 def unexplained_shares(lags: Lags) -> Floats:
-    """The share of each variable's deviation that the others, at the same time, leave."""
+    """The share of each variable's deviation that the others at the same time can't explain."""
     products = lags.same_time_products()
     norms = np.sqrt(products.diagonal())
     eigenvalues, eigenvectors = np.linalg.eigh(products / norms / norms[:, None])
@@ -59,15 +65,20 @@ def refuse_collinear(recording: Recording, shares: Floats, macro: Group = ()) ->
     if shares.min() >= COLLINEAR:
         return
     if macro and shares[list(macro)].min() < COLLINEAR:
+        name = listed([recording.variables.label(macro)])
         raise DataError(
-            f"The macro {listed([recording.label(macro)])} is a linear function of the micros, "
+            f"The macro {name} is a linear function of the micros, "
             "such as their mean, so its past adds nothing to theirs and G-emergence is zero by "
-            "construction. gemergence.psi and gemergence.dynamical_dependence are defined for such "
-            "a macro. G-emergence needs a nonlinear one, such as a centre's distance from a point."
+            "construction. ",
+            FOR_LINEAR_MACROS,
+            " are defined for such a macro. G-emergence needs a nonlinear one, such as a centre's "
+            "distance from a point.",
         )
     raise DataError(
         f"{listed(recording.names[shares < COLLINEAR])} are collinear: one is a copy, a multiple "
-        "or a weighted sum of the others, as average-referenced channels are. Drop one of them."
+        "or a weighted sum of the others, as average-referenced channels are. ",
+        drop("Drop one of them"),
+        ".",
     )
 
 
@@ -83,14 +94,20 @@ def refuse_degenerate(fit: Fit, targets: Group) -> None:
         where = "within each trial" if fit.design.terms.offsets else "but for its ends"
         raise DataError(
             f"{are(names[unvarying])} constant {where}, and a constant can neither predict nor be "
-            "predicted. Drop it."
+            "predicted. ",
+            drop(),
+            ".",
         )
     if len(exact):
         raise DataError(
             f"{listed(names[exact[:1]])} is deterministic: the past of "
             f"{listed(names[_predictors(fit, exact[0])])} predicts it exactly, so its causality "
             "would be infinite. It may be a delayed copy, a counter, a periodic signal or very "
-            "heavily smoothed. Drop it, or use it only as a source in gemergence.causality."
+            "heavily smoothed. ",
+            drop(),
+            ", or use it only as a ",
+            Remedy("source", function="source in gemergence.causality"),
+            ".",
         )
 
 

@@ -5,6 +5,8 @@ With X the regressors and Y the current values, the fit is the triangular factor
     [X Y] = Q [factor  explained  ]
               [  0     unexplained]
 
+Q has orthonormal columns, and is never formed. `explained` is the part of Y that X predicts, and
+`unexplained` holds the residuals' sums of squares and products in triangular form.
 Leaving some regressors out moves the part of `explained` that only they can reach back into the
 residuals, so no restricted model is ever fitted.
 """
@@ -12,7 +14,7 @@ residuals, so no restricted model is ever fitted.
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -21,21 +23,25 @@ from scipy.linalg import lapack
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
 from gemergence.runtime.parallel import one_blas_thread
-from gemergence.series.recording import Group
+from gemergence.series.variables import Group
 from gemergence.var.design import Design
-from gemergence.wording import listed
+from gemergence.wording import drop, listed
 
 EXACT = 1e-10  # A residual this small, relative to its variable, is only rounding.
 
-# Cholesky's error grows with the square of the factor's condition. Past this, use QR.
+# The *condition* of a factor says how much it magnifies rounding errors. Cholesky's method is the
+# fastest way to the factor, but squares the condition, so past this value QR is used instead.
 _WORST_CONDITION = 1e5
 
 
 class Directions(NamedTuple):
-    """For each source, an orthonormal basis of what only it explains: a mix of a fit's `duals`."""
+    """For each source, an orthonormal basis of what only that source explains.
 
-    weights: Floats  # (source, direction, term)
-    chosen: Ints  # (source, term)
+    Each direction of a basis is a weighted sum of some of the fit's `duals`.
+    """
+
+    weights: Floats  # (source, direction, term of the sum)
+    chosen: Ints  # (source, term of the sum): which dual each term is.
 
     def of(self, duals: Floats) -> Floats:
         """The bases as (source, direction, …), given the `duals` or their product with anything."""
@@ -50,9 +56,9 @@ class Fit:
         self.norms = design.lags.norms(self.order)
         n = self.recording.n_variables
         self.columns = np.arange(design.width - n)  # Those of a window that serve as regressors.
-        self._tangles: list[set[int]] = []
+        self._dependencies: list[set[int]] = []  # Variables whose lags determine one another.
 
-        with self._alone():
+        with self._best_threads():
             triangle = self._cholesky()
             self.is_well_conditioned = triangle is not None
             if triangle is None:
@@ -79,19 +85,34 @@ class Fit:
 
     @cached_property
     def inverse_factor(self) -> Floats:
-        """Inverting the transpose keeps X times this orthonormal, however poor X's condition."""
-        with self._alone():
+        """The inverse of `factor`. X times this has orthonormal columns.
+
+        Inverting the transpose keeps that true, however poor X's condition is.
+        """
+        with self._best_threads():
             return np.asarray(lapack.dtrtri(self.factor.T, lower=True)[0].T)
 
     @cached_property
     def duals(self) -> Floats:
-        """For each regressor, a row that is orthogonal to every other column of the factor.
+        """For each regressor, the direction in which only it varies.
 
+        That is a row which is orthogonal to the factor's column for every other regressor.
         An ill-conditioned fit has none that can be trusted, and uses the plain axes instead.
         """
         if not self.is_well_conditioned:
             return np.eye(len(self.columns))
         return self.inverse_factor / self.norms[: len(self.columns), None]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each regressor's weight in each variable's prediction, in the units of the `duals`."""
+        return self.duals @ self.explained
+
+    def linear(self) -> "Fit":
+        """The same fit without its powers."""
+        if self.design.lags.degree == 1:
+            return self
+        return Fit(Design(self.design.lags.linear(), self.order, self.design.terms))
 
     def exact_variables(self) -> Ints:
         """The variables that the lags predict to within rounding."""
@@ -106,7 +127,7 @@ class Fit:
         if not self.is_well_conditioned:
             bases = np.array([self._directions_by_qr(source, lags) for source in sources])
             return Directions(bases, np.tile(np.arange(k), (len(sources), 1)))
-        firsts = range(0, lags * self.design.lags.per_lag, n)  # Of each power of each lag.
+        firsts = range(0, lags * self.design.lags.per_lag, n)  # Each power of each lag starts here.
         chosen = np.array([[f + v for f in firsts for v in source] for source in sources])
         return Directions(np.array([_orthonormaliser(self.duals[own]) for own in chosen]), chosen)
 
@@ -123,8 +144,8 @@ class Fit:
         norms = self.norms[-self.recording.n_variables :]
         return self.residual_products * np.outer(norms, norms) / self.df_residual
 
-    def _alone(self) -> AbstractContextManager[Any]:
-        """SciPy's BLAS threads fight NumPy's for the cores, so mid-sized work is faster on one."""
+    def _best_threads(self) -> AbstractContextManager[object]:
+        """SciPy's threads compete with NumPy's, so mid-sized work is faster on one."""
         return one_blas_thread() if 64 < self.design.width < 2000 else nullcontext()
 
     def _cholesky(self) -> Floats | None:
@@ -146,7 +167,7 @@ class Fit:
         return np.asarray(triangle)
 
     def _directions_by_qr(self, source: Group, lags: int) -> Floats:
-        self._refuse_tangled(source)
+        self._refuse_inseparable(source)
         dropped = np.isin(self.column_variables, source) & (self.column_lags <= lags)
         if dropped.all():
             return np.eye(len(dropped))
@@ -155,34 +176,36 @@ class Fit:
         return np.asarray(lapack.dormqr("L", "N", reflectors, scalars, last, 64 * len(last))[0].T)
 
     def _without_redundant_columns(self, triangle: Floats) -> Floats:
-        """Drop regressors that earlier ones determine: x³ of a binary x, lag 3 of a sinusoid."""
+        """Drop regressors that earlier ones determine, such as x³ of a binary x."""
         k, n = len(self.columns), self.recording.n_variables
         redundant = abs(triangle.diagonal()[:k]) < EXACT
         if not redundant.any():
             return triangle
         self.columns = self.columns[~redundant]
         for column in np.flatnonzero(redundant).tolist():
-            self._note_tangle(triangle, column)
+            self._note_dependency(triangle, column)
         return np.asarray(np.linalg.qr(triangle[:, np.r_[self.columns, k : k + n]], mode="r"))
 
-    def _note_tangle(self, triangle: Floats, column: int) -> None:
+    def _note_dependency(self, triangle: Floats, column: int) -> None:
         """Record which other variables a redundant column is made of, if any."""
         n = self.recording.n_variables
         variable, wanted = int(column % n), triangle[:, column]
-        if any(variable in tangle for tangle in self._tangles):
+        if any(variable in group for group in self._dependencies):
             return
         own = triangle[:, self.columns[self.columns % n == variable]]
         if np.linalg.norm(wanted - own @ np.linalg.lstsq(own, wanted)[0]) > 10 * EXACT:
             weights = np.linalg.lstsq(triangle[:, self.columns], wanted)[0]
-            self._tangles.append({variable, *(self.columns[abs(weights) > 1e-6] % n).tolist()})
+            self._dependencies.append({variable, *(self.columns[abs(weights) > 1e-6] % n).tolist()})
 
-    def _refuse_tangled(self, source: Group) -> None:
-        for tangle in self._tangles:
-            if tangle & set(source) and tangle - set(source):
+    def _refuse_inseparable(self, source: Group) -> None:
+        for group in self._dependencies:
+            if group & set(source) and group - set(source):
                 raise DataError(
-                    f"The pasts of {listed(self.recording.names[sorted(tangle)])} determine one "
+                    f"The pasts of {listed(self.recording.names[sorted(group)])} determine one "
                     "another exactly, as when one is a delayed copy, a difference or a running sum "
-                    "of another, so their influences can't be told apart. Drop one of them."
+                    "of another, so their influences can't be told apart. ",
+                    drop("Drop one of them"),
+                    ".",
                 )
 
 

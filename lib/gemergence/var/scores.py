@@ -1,4 +1,4 @@
-"""The rows behind the robust score test, and its statistic."""
+"""The rows behind the robust score test, which `significance.robust_tests` defines."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -6,39 +6,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gemergence.arrays import Floats, Ints
+from gemergence.arrays import Floats
 from gemergence.runtime.blocks import BLAS_HEIGHT, aligned
 from gemergence.var.kernels.algebra import one_less_products, weighted_sums
 from gemergence.var.kernels.scores import add_score_variances, restricted_residuals
 from gemergence.var.kernels.trials import trial_deviations
-from gemergence.var.regression import Directions, Fit
-
-
-class Batch(NamedTuple):
-    """Some sources with equally many regressors and targets, which are worked on together."""
-
-    directions: Directions
-    targets: Ints  # (source, target, member)
+from gemergence.var.regression import Fit
+from gemergence.var.restrictions import Block
 
 
 class _Chunk(NamedTuple):
-    """Some rows. The lists have a (source, direction, row) array for each batch."""
+    """Some rows. The lists have a (source, direction, row) array for each block."""
 
-    tested: list[Floats]  # U
-    dropped: list[Floats]  # The regressors that U stands for: itself, unless it is instrumented.
-    residuals: Floats  # These two are the full model's.
-    free: Floats  # 1 − h
+    tested: list[Floats]  # The rows of U.
+    dropped: list[Floats]  # The regressors left out. They differ from U only with instruments.
+    residuals: Floats  # The full model's residuals.
+    free: Floats  # 1 less each row's leverage in the full model.
 
 
 def score_statistic(sums: Floats, variances: Floats) -> Floats:
     """sᵀ V⁻¹ s for each s and V, of which only the lower triangle is read."""
-    # With s as one more row of V, that row of the Cholesky factor is s whitened.
+    # Append s to V as one more row. That row of the Cholesky factor L then holds L⁻¹s, whose
+    # squared length is the statistic. The corner is huge only so that the factor exists.
     size = sums.shape[-1]
     bordered = np.full((*sums.shape[:-1], size + 1, size + 1), 1e300)
     bordered[..., :size, :size], bordered[..., size, :size] = variances, sums
     try:
         whitened = np.linalg.cholesky(bordered)[..., size, :size]
-    except np.linalg.LinAlgError:  # The residuals vanish wherever some regressor doesn't.
+    except np.linalg.LinAlgError:  # V is singular, as it can be for variables of rare events.
         if sums.ndim > 1:
             return np.array(list(map(score_statistic, sums, variances)))
         return np.asarray(sums @ np.linalg.pinv(variances, hermitian=True) @ sums)
@@ -52,12 +47,13 @@ class Scores:
     residuals. All is in coordinates that make the regressors orthonormal.
 
     An intercept per trial biases least squares when trials are short, since a trial's mean holds
-    its own future. Then each row is instead measured from the mean of the *later* rows in its
-    trial, and instrumented by its distance from the mean of the *earlier* ones.
+    its own future. Each row is then measured from the mean of the *later* rows in its trial. Its
+    distance from the mean of the *earlier* rows serves as an *instrument*: a stand-in that is
+    related to the regressors, but not to the noise.
     """
 
-    def __init__(self, fit: Fit, batches: Sequence[Batch]) -> None:
-        self._fit, self._batches = fit, batches
+    def __init__(self, fit: Fit, blocks: Sequence[Block]) -> None:
+        self._fit, self._blocks = fit, blocks
         self._k = k = len(fit.columns)
 
         # This takes a window to its orthonormal regressors, followed by its residuals.
@@ -68,31 +64,30 @@ class Scores:
         self._transform[k:, -n:] = np.eye(n)
         self._transform /= fit.norms
 
-        weights = fit.explained
+        weights = fit.weights
         if fit.design.terms.offsets:
             self._instrument()
-            weights = weights + self._correction
-        weights = fit.duals @ weights
-        # For each batch, (source, variable, tested regressor).
-        self._lost = [batch.directions.of(weights).mT.copy() for batch in batches]
-        # s for each batch: (source, target, member × tested regressor).
+            weights = weights + fit.duals @ self._correction
+        # For each block, (source, variable, tested regressor).
+        self._lost = [block.directions.of(weights).mT.copy() for block in blocks]
+        # s for each block: (source, target, member × tested regressor).
         self.sums = [
             lost[np.arange(len(lost))[:, None, None], targets].reshape(*targets.shape[:2], -1)
-            for lost, (_, targets) in zip(self._lost, batches, strict=True)
+            for lost, (*_, targets) in zip(self._lost, blocks, strict=True)
         ]
 
-    def statistics(self) -> Floats:
-        """sᵀ (Σ U Uᵀ e² / (1 − h))⁻¹ s for each target in turn, where h is the leverage."""
+    def statistics(self) -> list[Floats]:
+        """sᵀ (Σ U Uᵀ e² / (1 − h))⁻¹ s as [source, target], for each block."""
         variances = [np.zeros((*sums.shape, sums.shape[-1])) for sums in self.sums]
         for tested, dropped, residuals, free in self._chunks():
-            by_batch = zip(variances, tested, dropped, self._lost, self._batches, strict=True)
-            for *part, lost, batch in by_batch:
-                add_score_variances(*part, residuals, free, lost, batch.targets)
-        return np.concatenate([*map(score_statistic, self.sums, variances)], axis=None)
+            by_block = zip(variances, tested, dropped, self._lost, self._blocks, strict=True)
+            for *part, lost, block in by_block:
+                add_score_variances(*part, residuals, free, lost, block.targets)
+        return list(map(score_statistic, self.sums, variances))
 
     def pieces(self) -> Iterator[tuple[int, Floats, Floats]]:
         """Yield a source's number with U and e / √(1 − h), one chunk of rows after another."""
-        targets = [batch.targets for batch in self._batches]
+        targets = [block.targets for block in self._blocks]
         for tested, dropped, residuals, free in self._chunks():
             by_source = zip(
                 chain(*tested), chain(*dropped), chain(*self._lost), chain(*targets), strict=True
@@ -126,7 +121,7 @@ class Scores:
             yield _Chunk(self._unique(tested), self._unique(duals @ regressors), residuals, free)
 
     def _unique(self, duals: Floats) -> list[Floats]:
-        return [weighted_sums(*batch.directions, duals) for batch in self._batches]
+        return [weighted_sums(*block.directions, duals) for block in self._blocks]
 
     def _instrument(self) -> None:
         """Find how instrumental variables would correct the least-squares weights.

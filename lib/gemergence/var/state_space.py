@@ -5,25 +5,33 @@ predictor lacks is the source's last few values. If P is their covariance given 
 other variables, and W their weights, the noise covariance rises from Σ to Σ + W P Wᵀ.
 """
 
-from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gemergence.arrays import Floats, Ints
-from gemergence.errors import DataError
-from gemergence.series.recording import Group
-from gemergence.var.diagnostics import LARGEST_STABLE_ROOT, companion, spectral_radius
+from gemergence.errors import DataError, Remedy
+from gemergence.series.variables import Group
+from gemergence.var.questions import Answer, Question, for_each
 from gemergence.var.regression import EXACT, Fit
 from gemergence.var.riccati import steady_error
-from gemergence.var.significance import Question
-from gemergence.wording import listed
+from gemergence.var.stability import LARGEST_STABLE_ROOT, companion, spectral_radius
+from gemergence.wording import drop, listed
 
-_MOST_CANCELLATION = 1e7  # Where the terms of W P Wᵀ outweigh their sum by more, rounding shows.
+ESTIMATORS = ("regression", "state-space")
+
+# If the terms of W P Wᵀ outweigh their sum by more than this factor, rounding spoils it.
+_MOST_CANCELLATION = 1e7
+_BY_REGRESSION = Remedy("estimator", "regression")
 
 
 class Filter(NamedTuple):
-    """A source's lags as a hidden state, observed through the other variables, whitened."""
+    """A Kalman filter: the best running guess at a source's lags, given the other variables.
+
+    The lags are its hidden *state*. The other variables are its *observations*, in units that make
+    their noises uncorrelated and of variance 1.
+    """
 
     transition: Floats
     observation: Floats
@@ -100,23 +108,26 @@ def log_ratios(larger: Floats, smaller: Floats, targets: Ints) -> Floats:
     return np.asarray(np.maximum(above - below, 0))
 
 
-def causalities(process: Process, questions: Sequence[Question]) -> tuple[Floats, Floats]:
-    """The value and the chance floor for each target of each question, for a fitted process."""
+def causalities(process: Process, question: Question) -> Answer:
+    """The state-space value and the chance floor of each link, for a fitted process."""
     values, floors = [], []
-    for source, targets in questions:
+    for source in question.sources:
         kalman = process.without(source)
-        values.append(log_ratios(process.noise + kalman.lost(), process.noise, targets))
-        # With no link, W is sampling error alone, of covariance Σ ⊗ I in the filter's coordinates.
-        floors.append(np.full(len(targets), targets.shape[1] * kalman.hidden.trace()))
-    return np.concatenate(values), np.concatenate(floors)
+        restricted = process.noise + kalman.lost()
+        values.append(for_each(question.targets, partial(log_ratios, restricted, process.noise)))
+        # With no link, W is only sampling error. In the filter's coordinates its entries are
+        # independent, so on average W P Wᵀ is the noise's variance times the trace of P.
+        floors.append([len(target) * kalman.hidden.trace() for target in question.targets])
+    return Answer(np.transpose(values), np.transpose(floors))
 
 
 def fitted_process(fit: Fit) -> Process:
     """The process that `fit` describes, in its recording's scaled units, if it is a proper one."""
     if fit.design.lags.degree > 1:
         raise DataError(
-            "State-space measures are derived from a linear model, so degree must be 1. "
-            "estimator='regression' takes powers."
+            "State-space measures are derived from a linear model, so degree must be 1. ",
+            _BY_REGRESSION,
+            " takes powers.",
         )
     refuse_singular_noise(fit)
     n, coefficients = fit.recording.n_variables, fit.coefficients()
@@ -131,7 +142,9 @@ def fitted_process(fit: Fit) -> Process:
     if spectral_radius(coefficients) >= LARGEST_STABLE_ROOT:
         raise DataError(
             f"The fitted model is unstable: {_on_largest_root(process)} State-space and spectral "
-            "measures need every root below 1; G-causality with estimator='regression' doesn't."
+            "measures need every root below 1; G-causality with ",
+            _BY_REGRESSION,
+            " doesn't.",
         )
     return process
 
@@ -156,6 +169,9 @@ def refuse_singular_noise(fit: Fit) -> None:
         raise DataError(
             f"{listed(fit.recording.names[noiseless])} has no noise of its own: the past and the "
             "other variables determine it, as they do a periodic stimulus or a running sum. This "
-            "measure needs noise in every variable. Drop it, or use gemergence.causality with "
-            "estimator='regression'."
+            "measure needs noise in every variable. ",
+            drop(),
+            ", or measure one link with ",
+            _BY_REGRESSION,
+            ".",
         )

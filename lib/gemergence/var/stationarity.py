@@ -1,16 +1,14 @@
-"""The augmented Dickey–Fuller test of every variable at once."""
+"""The augmented Dickey–Fuller test of every variable at once.
+
+It tests for a *unit root*: a series that wanders like a random walk, with no level to return to.
+"""
 
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
-from gemergence.errors import DataError
-from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording
-from gemergence.series.table import Data
 from gemergence.var.kernels.unit_roots import add_dickey_fuller_products, fill_t_statistics
 from gemergence.var.mackinnon import unit_root_pvalue
 
@@ -18,24 +16,6 @@ _UNIT_ROOT_LEVEL = 0.05
 _TREND_T = 3.0  # Chance passes this in 0.3% of stationary series.
 _TREND_STATIONARY_LEVEL = 0.01
 _OTHER_COLUMNS = 4  # The level, the intercept, time, and the change to be predicted.
-
-
-def dickey_fuller(data: Data, lags: int | None = None, trend: bool = False) -> pd.DataFrame:
-    """Test each variable for a unit root. A small p-value speaks for stationarity.
-
-    The change Δx(t) is regressed on x(t − 1), `lags` earlier changes (up to 4 by default), an
-    intercept and, if asked, a trend. Trials are pooled, each measured from its own first value.
-    The result has a row for each variable, with its `statistic` and MacKinnon's `pvalue`. Both
-    are NaN for a series with no noise.
-    """
-    recording = as_recording(data)
-    if lags is not None:
-        whole_number("lags", lags, low=0, high=1000)
-    test = UnitRoots(recording, lags)
-    if not test.is_possible:
-        raise DataError(f"There are too few rows for a Dickey–Fuller test with {test.lags} lags.")
-    columns = {"statistic": test.statistics(trend), "pvalue": test.pvalues(trend)}
-    return pd.DataFrame(columns, index=recording.names.set_names("variable"))
 
 
 class UnitRoots:

@@ -2,18 +2,47 @@
 
 from collections import defaultdict
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
 
 from gemergence.arrays import Floats, Ints
-from gemergence.series.recording import Recording
+from gemergence.series.recording import Recording, Terms
+from gemergence.var.design import Design
+from gemergence.var.lags import Lags
+from gemergence.var.refusals import has_room
 from gemergence.var.regression import EXACT, Fit
 
 _LEVEL = 0.01
 
 
-def offsets_pvalue(pooled: Fit, separate: Fit) -> float:
+class Settled(NamedTuple):
+    """A fit, and the p-value for its trials having the same offset."""
+
+    fit: Fit
+    offsets_pvalue: float
+
+
+def fit_with_offsets_if_needed(lags: Lags, order: int, trend: bool = False) -> Settled:
+    """The fit at `order`, with an intercept for each trial if the trials differ in offset."""
+    recording, pooled = lags.recording, Fit(Design(lags, order, Terms(trend)))
+    if not can_fit_offsets(recording, order, lags.degree, trend):
+        return Settled(pooled, 1.0)
+    separate = Fit(Design(lags, order, Terms(trend, offsets=True)))
+    pvalue = _offsets_pvalue(pooled, separate)
+    return Settled(separate if pvalue < _LEVEL else pooled, pvalue)
+
+
+def can_fit_offsets(recording: Recording, order: int, degree: int = 1, trend: bool = False) -> bool:
+    """Whether there are several trials, and rows enough to give each an intercept."""
+    if recording.n_trials == 1:
+        return False
+    n_trials = len(np.unique(recording.trials[recording.lengths > order]))
+    return n_trials > 1 and has_room(recording, order, degree, n_trials + trend)
+
+
+def _offsets_pvalue(pooled: Fit, separate: Fit) -> float:
     """F-tests of whether an intercept per trial improves any variable's fit, corrected for all."""
     added = separate.design.n_terms - pooled.design.n_terms
     before, after = (
@@ -67,7 +96,10 @@ def evoked_variables(recording: Recording) -> Ints:
 
 
 def _time_effect(grid: Floats) -> float:
-    """Repeated-measures ANOVA on (trial, time), with Huynh and Feldt's correction."""
+    """The p-value for the mean over trials being the same at all times, given (trial, time).
+
+    This is a repeated-measures ANOVA, with Huynh and Feldt's correction for correlated times.
+    """
     trials, times = grid.shape
     mean = grid.mean(axis=0)
     residuals = grid - mean

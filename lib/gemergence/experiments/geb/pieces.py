@@ -1,11 +1,11 @@
 """One piece of a long Geb run. This is the costly part, so it imports nothing but the model."""
 
-import warnings
 from typing import NamedTuple
 
 import pandas as pd
 
 from gemergence.models import geb
+from gemergence.runtime.silence import ignoring
 
 SAMPLE_EVERY = 1000
 
@@ -29,7 +29,7 @@ def run_piece(saved: bytes, steps: int) -> Piece:
         raise ValueError(f"A piece must be a multiple of {SAMPLE_EVERY} steps, not {steps}.")
     world, samples = geb.World.from_bytes(saved), []
     for _ in range(steps // SAMPLE_EVERY):
-        with warnings.catch_warnings(action="ignore", category=geb.ExtinctionWarning):
+        with ignoring(geb.ExtinctionWarning):
             world.run(SAMPLE_EVERY, progress=False)
         if world.extinct:
             break

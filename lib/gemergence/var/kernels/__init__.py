@@ -1,1 +1,4 @@
-"""The row-by-row loops that are too narrow for BLAS. Every array has rows on its last axis."""
+"""Compiled loops over rows, for work with too few columns to suit NumPy's matrix product.
+
+Every array here has the rows, which are moments in time, on its last axis.
+"""

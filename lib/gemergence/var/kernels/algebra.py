@@ -32,7 +32,7 @@ def add_products(total: Floats, columns: Floats, first: int, rows: int, lag: int
 
 @vectorised
 def one_less_products(left: Floats, right: Floats) -> Floats:
-    """1 less each row's sum of products."""
+    """1 − Σ left × right for each row, where the sum is over the columns."""
     result = aligned(1, left.shape[1])[0]
     for row in range(len(result)):
         result[row] = 1
@@ -46,7 +46,10 @@ def one_less_products(left: Floats, right: Floats) -> Floats:
 def weigh(
     total: Floats, base: Floats, weights: Floats, chosen: Ints, columns: Floats, first: int
 ) -> None:
-    """Fill `total` with `base + weights @ columns[chosen, first:]`, two terms to each write."""
+    """Fill `total` with `base + weights @ columns[chosen, first:]`.
+
+    Adding two terms at a time halves the writes.
+    """
     for i in range(0, len(weights), 2):
         j = min(i + 1, len(weights) - 1)
         left, right = columns[chosen[i], first:], columns[chosen[j], first:]

@@ -1,7 +1,9 @@
 """The restricted models' residuals, and the variance of the robust test's scores.
 
-The full model has `residuals` and leverage 1 − `free`. Without some orthonormal regressors,
-`dropped`, its residuals gain lostᵀ `dropped`, and its leverage loses the square of `dropped`.
+The full model has `residuals`, and each of its rows has leverage h = 1 − `free`. A restricted model
+leaves out some orthonormal regressors, `dropped`, whose weights were `lost`. Its residuals are
+therefore `residuals` + `lost` × `dropped`, and its leverage is less by the square of `dropped`.
+In the formulas, e ⊗ U is each of a row's residuals times each of its tested regressors.
 """
 
 import numpy as np

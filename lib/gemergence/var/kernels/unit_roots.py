@@ -42,7 +42,7 @@ def add_dickey_fuller_products(
 def fill_t_statistics(statistics: Floats, products: Floats, rows: int) -> None:
     """For each variable: the level's t without a trend, its t with one, and the trend's t.
 
-    This uses up `products`.
+    This overwrites `products`.
     """
     time = products.shape[1] - 1
     for variable in range(len(products)):
@@ -58,7 +58,10 @@ def fill_t_statistics(statistics: Floats, products: Floats, rows: int) -> None:
 
 @vectorised
 def _to_correlations(matrix: Floats) -> None:
-    """Scale a lower triangle to a unit diagonal and mirror it. A slight ridge keeps it regular."""
+    """Turn a lower triangle of products into a whole matrix of correlations.
+
+    A tiny addition to the diagonal keeps the matrix invertible.
+    """
     for i in range(len(matrix)):
         for j in range(i):
             norms = (math.sqrt(matrix[i, i]) + 1e-150) * (math.sqrt(matrix[j, j]) + 1e-150)

@@ -1,0 +1,72 @@
+"""The parts of their docstrings that the measures share."""
+
+from gemergence.docstrings import filled_from
+
+TEXTS = {
+    "data": """
+data : DataFrame, array or list of trials
+    A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials. In a
+    DataFrame, a column or index level called `trial` splits the trials. NaN marks a gap.
+""",
+    "order": """
+order : int or {"auto", "aic", "bic", "hq"}
+    How many lags, or past values, of each variable to use, or the criterion that chooses this.
+    "auto" starts from BIC's choice and rises while further lags still help.
+""",
+    "degree": """
+degree : int
+    The highest power of each lag (the paper's q). At 1 the model is linear.
+""",
+    "test": """
+test : {"robust", "F", None}
+    "robust" allows for changing variance, unit roots and trends. "F" is the paper's test. None
+    gives the values alone, and sooner.
+""",
+    "check": """
+check : bool
+    Whether to run the diagnostics. Data that can't be fitted is refused either way.
+""",
+    "estimator": """
+estimator : {"regression", "state-space"}
+    "regression" fits the restricted model at the same order, as the paper does. "state-space"
+    lets it see the whole past (Barnett and Seth 2015), and needs a stable, linear fit.
+""",
+    "link": """
+source, target : name or list of names, optional
+    The ends of one link, where a list names a group. By default every pair is measured.
+""",
+    "macro": """
+macro : name or list of names
+    The macro variable, which describes the system as a whole. A list names one that is a vector.
+""",
+    "sampling_rate": """
+sampling_rate : float
+    Samples per unit of time. Given in Hz, it makes every frequency Hz. At the default of 1,
+    frequencies are in cycles per sample.
+""",
+    "seed": """
+seed : int
+    The same seed gives the same draws, on any number of cores.
+""",
+    "raises": """
+Raises
+------
+DataError
+    If the data can't answer the question. The message says why, and what to do.
+""",
+    "imports": """
+>>> import gemergence as ge
+>>> from gemergence.models import linear
+>>> data = linear.simulate()  # X1 drives X2 and X5, and X3 drives X4.
+""",
+    "seth": """
+Seth, A. K. (2010). Measuring autonomy and emergence via Granger causality. *Artificial Life*,
+16(2), 179–196.
+""",
+    "state_space": """
+Barnett, L. and Seth, A. K. (2015). Granger causality for state-space models. *Physical Review E*,
+91, 040101.
+""",
+}
+
+documented = filled_from(TEXTS)

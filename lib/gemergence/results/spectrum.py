@@ -1,0 +1,238 @@
+"""The result of `spectral`, which can be evaluated at any frequency and over any band."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from numbers import Real
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import spence
+
+from gemergence.arrays import Floats
+from gemergence.errors import DataError
+from gemergence.results.fitted import Columns, Fitted, Values, labelled_like, tidy_labels
+from gemergence.results.result import Result
+from gemergence.results.shared_text import documented
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Roots = NDArray[np.complex128]
+
+MOST_VALUES = 20_000_000  # Frequencies × links. As a tidy table, they take about 2 GB.
+_DEFAULT_FREQUENCIES = 129
+_VALUES_AT_A_TIME = 2**16
+_MOST_LINKS_SHOWN = 20
+
+
+@documented
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Spectrum(Fitted):
+    """G-causality in nats at each frequency.
+
+    Attributes
+    ----------
+    frequencies : ndarray
+        The frequencies at which `value` is given.
+    sampling_rate : float
+        Samples per unit of time, which sets the frequencies' unit.
+    time_domain : Result
+        The state-space values, with the labels and the tests for no causality at any frequency.
+    poles, zeros : ndarray
+        The complex numbers that shape each link's curve, as [root, target, source] or, for one
+        link, [root]. `gemergence.spectral` gives the formula.
+    $fit
+
+    Examples
+    --------
+    >>> import gemergence as ge
+    >>> from gemergence.models import linear
+    >>> spectrum = ge.spectral(linear.simulate(), source="X1", target="X2", sampling_rate=100)
+    >>> spectrum.value.shape, round(spectrum.band(8, 13).value, 1)
+    ((129,), 0.7)
+    """
+
+    frequencies: Floats
+    sampling_rate: float
+    time_domain: Result
+    poles: Roots
+    zeros: Roots
+    measure: str = "spectral G-causality"
+
+    @cached_property
+    def value(self) -> Floats:
+        """The values as [frequency, target, source], or [frequency] for one link."""
+        values = np.empty((len(self.frequencies), *self.poles.shape[1:]))
+        step = max(_VALUES_AT_A_TIME // values[0].size, 1)
+        for first in range(0, len(values), step):
+            some = slice(first, first + step)
+            points = np.exp(2j * np.pi * self.frequencies[some] / self.sampling_rate)
+            values[some] = self._summed(partial(_log_distance, points))
+        return values
+
+    @property
+    def pvalue(self) -> Values | None:
+        """Each link's p-value for no causality at any frequency."""
+        return self.time_domain.pvalue
+
+    @property
+    def statistic(self) -> Values | None:
+        """The statistic of that test."""
+        return self.time_domain.statistic
+
+    def band(self, low: float, high: float) -> Result:
+        """The exact mean over a band, whichever `frequencies` were asked for.
+
+        Parameters
+        ----------
+        low, high : float
+            The edges of the band, in the same unit as `frequencies`.
+
+        Returns
+        -------
+        Result
+            Each link's mean value, with no test.
+        """
+        edges = checked_frequencies([low, high], self.sampling_rate, links=1)
+        if low >= high:
+            raise DataError(f"A band runs from low to high, not from {low:g} to {high:g}.")
+        angles = 2 * np.pi * edges / self.sampling_rate
+        means = self._summed(lambda roots: _mean_log_distance(roots, *angles))
+        whole = self.time_domain
+        return Result(
+            measure=f"G-causality from {low:g} to {high:g}",
+            value=labelled_like(whole.value, means),
+            source=whole.source,
+            target=whole.target,
+            order=whole.order,
+            n_obs=whole.n_obs,
+            estimator=whole.estimator,
+            diagnostics=whole.diagnostics,
+        )
+
+    @documented
+    def corrected(self, method: str = "fdr") -> Self:
+        """Adjust the p-values for the number of links.
+
+        Parameters
+        ----------
+        $correction
+
+        Returns
+        -------
+        Spectrum
+            The same result with adjusted p-values.
+        """
+        return replace(self, time_domain=self.time_domain.corrected(method), correction=method)
+
+    def labels(self, values: Values) -> Columns:
+        """The frequency, source and target of each entry of `values`, which is like `value`."""
+        if not isinstance(values, np.ndarray):
+            return super().labels(values)
+        whole = self.time_domain
+        links = pd.DataFrame(tidy_labels(whole.value, source=whole.source, target=whole.target))
+        rows = np.tile(np.arange(len(links)), len(self.frequencies))
+        ends = {end: names.array.take(rows) for end, names in links.items()}
+        return {"frequency": self.frequencies.repeat(len(links)), **ends}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A tidy table with a row for each frequency, source and target."""
+        numbers = {"value": self.value.ravel(), "order": self.order, "n_obs": self.n_obs}
+        columns = {"measure": self.measure, **self.labels(self.value), **numbers}
+        frame = pd.DataFrame(columns, copy=False)
+        return frame.dropna(subset="value", ignore_index=True)
+
+    def summary(self) -> Columns:
+        """The columns that stand for this result in a table of many, such as `windows` makes."""
+        return dict(self.to_frame().items())
+
+    @documented
+    def plot(self, ax: "Axes | None" = None, links: int = 8) -> "Axes":
+        """Draw the strongest links against frequency.
+
+        Parameters
+        ----------
+        $ax
+        links : int
+            How many links to draw.
+
+        $axes
+        """
+        from gemergence.plots.toolbox import spectra
+
+        unit = "cycles per sample" if self.sampling_rate == 1 else "cycles per unit of time"
+        return spectra(self.to_frame(), unit, links, ax)
+
+    def _summed(self, log_distance: Callable[[Roots], Floats]) -> Floats:
+        pairs = zip(self.poles, self.zeros, strict=True)
+        terms = sum(log_distance(poles) - log_distance(zeros) for poles, zeros in pairs)
+        return np.asarray(np.maximum(np.asarray(self.time_domain.value) + 2 * terms, 0))
+
+    def _name(self) -> str:
+        return self.measure
+
+    def _heading(self) -> str:
+        span = f"{self.frequencies.min():g} to {self.frequencies.max():g}"
+        return f"Spectral G-causality in nats, at frequencies from {span} ({self._settings()})"
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        links = self.time_domain.to_frame()
+        shown = links[links.columns.intersection(["source", "target", "value", "pvalue"])]
+        curves = self.value.reshape(len(self.frequencies), -1)
+        shown = shown.assign(peak=curves.max(axis=0), at=self.frequencies[curves.argmax(axis=0)])
+        shown = shown.dropna(subset="value").nlargest(_MOST_LINKS_SHOWN, "value")
+        shown = shown.rename(columns={"value": "time domain", "at": "at frequency"})
+        return {"The strongest links" * (len(links) > 1): shown.set_index(["source", "target"])}
+
+    def _notes(self) -> tuple[str, ...]:
+        shortfalls = 2 * np.log(np.maximum(abs(self.zeros), 1)).sum(axis=0)
+        if shortfalls.max() < 1e-6:
+            return super()._notes()
+        return (
+            *super()._notes(),
+            f"For {np.count_nonzero(shortfalls >= 1e-6)} of the links, the mean over frequency is "
+            f"below the time-domain value, by up to {shortfalls.max():.2g}: Geweke's condition for "
+            "their equality fails, as it can under strong feedback or strongly correlated noise.",
+        )
+
+
+def _log_distance(points: Roots, roots: Roots) -> Floats:
+    return np.asarray(np.log(abs(np.subtract.outer(points, roots))))
+
+
+def _mean_log_distance(roots: Roots, start: float, stop: float) -> Floats:
+    """The mean of ln|exp(iω) − root| over an arc. Its integral is a dilogarithm."""
+    sizes = np.maximum(abs(roots), 1)
+    # A root outside the unit circle is as far from each point of it as its mirror image inside is,
+    # times its size.
+    inside = roots / sizes**2
+    first, last = (spence(1 - inside * np.exp(-1j * angle)).imag for angle in (start, stop))
+    return np.asarray(np.log(sizes) + (last - first) / (stop - start))
+
+
+def checked_frequencies(frequencies: ArrayLike | None, sampling_rate: float, links: int) -> Floats:
+    """The frequencies as an array, if they can be measured for this many links."""
+    if not isinstance(sampling_rate, Real) or not 0 < float(sampling_rate) < np.inf:
+        raise DataError(f"sampling_rate must be a number above 0, not {sampling_rate!r}.")
+    highest = float(sampling_rate) / 2
+    if frequencies is None:
+        return np.linspace(0, highest, _DEFAULT_FREQUENCIES)
+    given = np.atleast_1d(frequencies)
+    if given.ndim > 1 or given.dtype.kind not in "iuf" or not len(given):
+        raise DataError(f"frequencies must be a list of numbers, not {frequencies!r}.")
+    if len(given) > _DEFAULT_FREQUENCIES and len(given) * links > MOST_VALUES:
+        raise DataError(
+            f"{len(given):,} frequencies for {links:,} links are past the limit of "
+            f"{MOST_VALUES:,} values. Ask for fewer, or for one link. The mean over a band is "
+            "exact however few there are."
+        )
+    outside = ~((given >= 0) & (given <= highest * (1 + 1e-12)))
+    if outside.any():
+        raise DataError(
+            f"The frequency {given[outside][0]:g} is not between 0 and {highest:g}, half the "
+            "sampling rate. For frequencies in Hz, give sampling_rate in Hz."
+        )
+    return np.asarray(given.astype(float))
