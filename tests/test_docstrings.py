@@ -12,7 +12,7 @@ import pytest
 import gemergence as ge
 
 PAGE = (Path(__file__).parents[1] / "site" / "api.rst").read_text("utf-8")
-METHODS = {"gemergence.measures", "gemergence.reference", "gemergence.autoregression"}
+METHODS = {"gemergence.measures", "gemergence.reference.equations"}
 
 
 def public_objects():
@@ -31,7 +31,7 @@ def has(item, section):
 
 @pytest.mark.parametrize("item", public_objects(), ids=lambda item: item.__qualname__)
 def test_public_names_are_documented(item):
-    if inspect.isclass(item) and issubclass(item, Warning):
+    if inspect.isclass(item) and issubclass(item, Exception):
         assert inspect.getdoc(item)
         return
     assert has(item, "Examples")
