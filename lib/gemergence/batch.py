@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from gemergence.docstrings import filled_from
 from gemergence.runtime import parallel, runs, workspace
 
 Task = Mapping[str, object]
@@ -20,6 +21,14 @@ Task = Mapping[str, object]
 Result = TypeVar("Result")
 
 _MOST_FAILURES_LISTED = 5
+_SHARED_TEXT = {
+    "tasks_and_label": """
+tasks : iterable of dict
+    The keyword arguments of each run, as `grid` makes them.
+label : str, optional
+    The progress bar's title. The default is the function's name.
+"""
+}
 
 # A worker on another machine doesn't share the caller's environment, so each run brings this along.
 _callers_seed_set: ContextVar[str] = ContextVar("callers_seed_set")
@@ -145,6 +154,7 @@ def grid(**axes: Iterable[object]) -> list[dict[str, object]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
+@filled_from(_SHARED_TEXT)
 def run(function: Callable[..., Result], tasks: Iterable[Task], label: str = "") -> list[Result]:
     """Call ``function(**task)`` for every task, over all cores or on a cluster.
 
@@ -156,10 +166,7 @@ def run(function: Callable[..., Result], tasks: Iterable[Task], label: str = "")
     ----------
     function : callable
         What to run. It may be defined in a notebook.
-    tasks : iterable of dict
-        The keyword arguments of each run, as `grid` makes them.
-    label : str, optional
-        The progress bar's title. The default is the function's name.
+    $tasks_and_label
 
     Returns
     -------
@@ -182,12 +189,13 @@ def run(function: Callable[..., Result], tasks: Iterable[Task], label: str = "")
     store, seed_set = runs.store_for(function, tasks), _seed_set()
     keys = [store.key(task, seed_set) if store else str(n) for n, task in enumerate(tasks)]
     outcomes = store.read(keys) if store else {}
-    missing = [*{k: task for k, task in zip(keys, tasks, strict=True) if k not in outcomes}.items()]
+    task_of = dict(zip(keys, tasks, strict=True))  # Cached tasks that are equal run only once.
+    missing = [key for key in task_of if key not in outcomes]
 
     check = partial(runs.check_same_code, store.modules, store.code) if store else None
-    calls = [partial(_call, function, task, seed_set, check) for _, task in missing]
+    calls = [partial(_call, function, task_of[key], seed_set, check) for key in missing]
     for number, outcome in parallel.try_all(calls, label):
-        key, _ = missing[number]
+        key = missing[number]
         outcomes[key] = outcome
         if store and not isinstance(outcome, parallel.Failure):
             store.write(key, outcome)
@@ -197,6 +205,7 @@ def run(function: Callable[..., Result], tasks: Iterable[Task], label: str = "")
     return results
 
 
+@filled_from(_SHARED_TEXT)
 def table(function: Callable[..., object], tasks: Iterable[Task], label: str = "") -> pd.DataFrame:
     """As `run`, with the results gathered into one table.
 
@@ -205,10 +214,7 @@ def table(function: Callable[..., object], tasks: Iterable[Task], label: str = "
     function : callable
         What to run. A dict that it returns becomes one row, and a DataFrame several. Anything else
         goes into a column called "result".
-    tasks : iterable of dict
-        The keyword arguments of each run, as `grid` makes them.
-    label : str, optional
-        The progress bar's title. The default is the function's name.
+    $tasks_and_label
 
     Returns
     -------

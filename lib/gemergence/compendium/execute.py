@@ -133,6 +133,7 @@ def _variables(scratch: str) -> dict[str, str]:
         os.environ,
         IPYTHONDIR=scratch,
         MPLBACKEND="module://matplotlib_inline.backend_inline",
+        PYDEVD_DISABLE_FILE_VALIDATION="1",  # Older kernels warn about their debugger otherwise.
         PYTHONHASHSEED="0",
         SOURCE_DATE_EPOCH="0",
     )

@@ -5,7 +5,7 @@ import pickle
 import threading
 import time
 import traceback
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, nullcontext, suppress
 from functools import partial
 from itertools import islice
@@ -23,7 +23,7 @@ __all__ = ["Failure", "one_blas_thread", "run_all", "run_one", "try_all"]
 Result = TypeVar("Result")
 Calls = Sequence[Callable[[], Any]]
 # Pairs of a call's position in the list and its result, in the order in which they finish.
-Finished = Iterator[tuple[int, Any]]
+Finished = Generator[tuple[int, Any], None, None]
 
 # Starting worker processes takes about this many seconds, so shorter jobs stay in this one.
 _WORKER_START_SECONDS = 3.0
@@ -101,7 +101,7 @@ def _workers(calls: int, seconds_each: float | None) -> int:
     return 1 if calls == 1 or is_short else -1
 
 
-def _spread(calls: Calls, workers: int, keep_going: bool) -> Generator[tuple[int, Any], None, None]:
+def _spread(calls: Calls, workers: int, keep_going: bool) -> Finished:
     """Run `calls` on the Dask cluster that joblib's settings or the environment name, or here."""
     client = getattr(get_active_backend()[0], "client", None)
     address = os.environ.get("GEMERGENCE_SCHEDULER")
