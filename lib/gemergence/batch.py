@@ -45,6 +45,15 @@ class FailedRun(NamedTuple):
         Its arguments, so that ``function(**task)`` repeats it.
     error : Exception
         What it raised, or what became of its worker.
+
+    Examples
+    --------
+    >>> from gemergence import batch
+    >>> try:
+    ...     batch.run(lambda text: int(text), batch.grid(text=["1", "two"]))
+    ... except batch.SweepError as error:
+    ...     print(error.failures[0])
+    task 1 (text='two'): ValueError: invalid literal for int() with base 10: 'two'
     """
 
     position: int
