@@ -12,12 +12,13 @@ import pytest
 import gemergence as ge
 
 PAGE = (Path(__file__).parents[1] / "site" / "api.rst").read_text("utf-8")
+MODULE = r"automodule:: ([\w.]+)\n(?! +:no-members:)(?: +:members: (.*))?"
 METHODS = {"gemergence.measures", "gemergence.reference.equations"}
 
 
 def public_objects():
     found = [pkgutil.resolve_name(name) for name in re.findall(r"autoclass:: ([\w.]+)", PAGE)]
-    for name, members in re.findall(r"automodule:: ([\w.]+)(?:\n +:members: (.*))?", PAGE):
+    for name, members in re.findall(MODULE, PAGE):
         module = import_module(name)
         own = [n for n, v in vars(module).items() if getattr(v, "__module__", None) == name]
         names = members.split(", ") if members else getattr(module, "__all__", own)

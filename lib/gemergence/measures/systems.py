@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Protocol
 
+import numpy as np
 import pandas as pd
 
 from gemergence.arrays import Floats
@@ -26,14 +27,20 @@ class System(Protocol):
     def settings(self) -> Settings: ...
 
 
-def every_pair(system: System, measure: str = "G-causality") -> Result[pd.DataFrame]:
-    """The matrix of links from each variable to each variable."""
+def every_pair(
+    system: System, measure: str = "G-causality", has_diagonal: bool = True
+) -> Result[pd.DataFrame]:
+    """The matrix of links from each variable to each. Without its diagonal, it holds NaN there."""
     variables = system.variables
     [answer] = system.answers(Question(sources=variables.each(), targets=variables.each()))
-    axes = variables.axis("target"), variables.axis("source")
-    return labelled(
-        measure, answer, lambda x: pd.DataFrame(x, *axes, copy=False), system.settings()
-    )
+    targets, sources = variables.axis("target"), variables.axis("source")
+
+    def matrix(numbers: Floats) -> pd.DataFrame:
+        if not has_diagonal:
+            numbers = np.where(np.eye(len(numbers), dtype=bool), np.nan, numbers)
+        return pd.DataFrame(numbers, targets, sources, copy=False)
+
+    return labelled(measure, answer, matrix, system.settings())
 
 
 def one_link(
@@ -50,7 +57,7 @@ def between_variables(system: System, ends: Ends | None, measure: str) -> Result
     """One link or, without `ends`, every pair, for a measure that has no autonomy."""
     if ends:
         return one_link(system, *ends, measure)
-    return every_pair(system, measure).without_diagonal()
+    return every_pair(system, measure, has_diagonal=False)
 
 
 def labelled(

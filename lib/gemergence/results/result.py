@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 Shape = TypeVar("Shape", bound=Values)
 
-_NUMBERS = ("value", "floor", "statistic", "df", "pvalue", "f_pvalue")
 _CORRECTIONS = {"bonferroni": "bonferroni", "fdr": "fdr_bh"}
 
 
@@ -101,12 +100,6 @@ class Result(Fitted, Generic[Shape]):
 
         f_pvalue = None if self.f_pvalue is None else adjusted(self.f_pvalue)
         return replace(self, pvalue=adjusted(self.pvalue), f_pvalue=f_pvalue, correction=method)
-
-    def without_diagonal(self) -> Self:
-        """The same matrix with NaN on its diagonal, for a measure that has no autonomy."""
-        diagonal = np.eye(len(np.asarray(self.value)), dtype=bool)
-        fields = {name: getattr(self, name) for name in _NUMBERS}
-        return replace(self, **{k: x.mask(diagonal) for k, x in fields.items() if x is not None})
 
     def to_frame(self) -> pd.DataFrame:
         """A tidy table with a row for each source and target."""
