@@ -5,7 +5,8 @@ from scipy import stats
 
 from gemergence.experiments import linear as table_1
 from gemergence.experiments import predator_prey as experiment
-from gemergence.experiments.predator_prey_specifications import SPECIFICATIONS, curve
+from gemergence.experiments import predator_prey_claims as claims
+from gemergence.experiments import predator_prey_crossed as crossed
 from gemergence.models import linear, predator_prey
 
 
@@ -51,22 +52,42 @@ def test_a_controller_ranks_as_in_the_paper_only_when_clearly_between_1_and_3():
     table = trials_with_means(rules=[2, 0.5, 1], controllers=[1.5, 2.5, 0.75, 1.065])
     near = table[table["controller"] == 4]["autonomy"], table[table["condition"] == 3]["autonomy"]
     assert 0.001 / 6 < stats.ttest_ind(*near).pvalue < 0.001
-    assert experiment.ranks_as_in_paper(table).tolist() == [True, False, False, False]
-    assert not experiment.ranks_as_in_paper(trials_with_means([2, 1, 0.5], [1.5])).any()
+    alone = [table[table["controller"].fillna(n) == n] for n in (1, 2, 3, 4)]
+    assert [claims.share_ranked(trials).hits for trials in alone] == [1, 0, 0, 0]
+    assert claims.share_ranked(trials_with_means([2, 1, 0.5], [1.5])).hits == 0
 
 
-def test_an_interval_counts_each_controller_once():
-    values = experiment.independent_values(trials_with_means([2, 0.5, 1], [1.2, 1.4, 1.6]))
-    half_width = stats.t.ppf(0.975, 2) * 0.2 / np.sqrt(3)
-    assert experiment.difference(values[4], values[4] * 0, paired=True) == pytest.approx(
-        {"estimate": 1.4, "low": 1.4 - half_width, "high": 1.4 + half_width}
-    )
+@pytest.mark.parametrize(
+    ("controllers", "verdict"),
+    [([1.5] * 17, "reproduced"), ([1.5] * 16, "undecided"), ([2.5] * 3, "not reproduced")],
+)
+def test_the_ranking_needs_enough_controllers(controllers, verdict):
+    assert claims.ranking(trials_with_means([2, 0.5, 1], controllers)).verdict == verdict
 
 
-def test_the_curve_has_three_contrasts_for_every_specification():
-    table = curve(runs=2, trials=3, steps=1500, generations=2)
-    assert len(table) == 3 * len(SPECIFICATIONS)
-    assert table[table["default"]]["contrast"].tolist() == ["1 - 4", "4 - 3", "3 - 2"]
-    assert ((table["low"] < table["estimate"]) & (table["estimate"] < table["high"])).all()
-    assert table["estimate"].is_unique
-    assert table["holds"].dtype == bool
+def test_the_mean_weighs_conditions_equally_and_counts_each_controller_once():
+    table = trials_with_means([2, 0.5, 1], [1.2, 1.4, 1.6])
+    table.loc[table["condition"] < 4, "autonomy"] = 1.0
+    margin = stats.t.ppf(0.975, 2) * 0.2 / np.sqrt(3) / 4
+    expected = (1.1, 1.1 - margin, 1.1 + margin)
+    assert claims.mean_of_conditions(table, "autonomy") == pytest.approx(expected)
+
+
+def test_every_claim_is_crossed_with_the_choices_that_can_affect_it():
+    sizes = crossed.Sizes([2] * 9, unevolved=2, trials=2, steps=1500, generations=2)
+    readings, summary, means = crossed.run(sizes)
+    counted = readings[readings["apart"] == ""]
+    assert counted["id"].value_counts().to_dict() == {
+        "predator-nonlinear": 64,
+        "predator-order": 32,
+        "predator-order-8": 32,
+        "predator-aic": 32,
+        "predator-stationary": 16,
+        "predator-fit": 16,
+        "evolution-converges": 8,
+        "evolution-raises-autonomy": 8,
+    }
+    assert set(counted["a caught prey"]) == {"carries on"}
+    assert not readings.drop(columns=["program", "measured", "verdict"]).duplicated().any()
+    assert summary["adjusted_r2"].idxmin() == "one-sided, prey jump"
+    assert means["autonomy"].is_unique

@@ -24,12 +24,49 @@ STARRED = (("X2", "X1"), ("X4", "X3"), ("X5", "X1"), ("X3", "X3"), ("X5", "X5"))
 
 
 def log_f(statistic: pd.DataFrame) -> pd.DataFrame:
-    """max(0, ln F): the scale that the printed table fits."""
+    """The scale that the printed table fits, which we found by searching: max(0, ln F).
+
+    Parameters
+    ----------
+    statistic : pandas.DataFrame
+        The F statistic of each cell.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from gemergence.experiments.linear import log_f
+    >>> log_f(pd.DataFrame([[0.5, 100]])).round(1).to_numpy().tolist()
+    [[0.0, 4.6]]
+    """
     return np.log(statistic.clip(lower=1))
 
 
 def cells(seed: int, steps: int, reading: str) -> pd.DataFrame:
-    """A row for each cell of the table, on both scales, with the p-value of its F-test."""
+    """Table 1 from one run of the system.
+
+    Parameters
+    ----------
+    seed, steps : int
+    reading : {"printed", "moving-average"}
+        As for `gemergence.models.linear.simulate`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each target and source, with its value by Eqs. 2 and 3 ("nats"), its value as
+        ln F ("log_f") and the p-value of its F-test.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.linear import cells
+    >>> table = cells(seed=0, steps=10_000, reading="printed")
+    >>> table.loc[table["nats"].idxmax(), ["source", "target"]].tolist()
+    ['X1', 'X2']
+    """
     data = linear.simulate(steps, seed, reading=reading)
     result = measures.granger(data, order=ORDER, test="F", check=False)
     tables = {"nats": result.value, "log_f": log_f(result.statistic), "pvalue": result.pvalue}

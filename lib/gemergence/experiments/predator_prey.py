@@ -1,47 +1,107 @@
 """Figure 3: the predator's G-autonomy over trials (Seth 2010, section 3.2.2)."""
 
 from collections.abc import Callable, Iterable
-from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from gemergence import batch, measures
-from gemergence.experiments import statistics
 from gemergence.models import predator_prey
 from gemergence.models.predator_prey import Evolution, Trial
 
 ORDER = 4
 DEGREE = 3  # of the nonlinear analysis
 MAX_ORDER = 10  # of the search by AIC
-PAPERS_RANKING = (1, 4, 3, 2)  # the conditions, from the most G-autonomous to the least
-ALPHA = 0.001
-MOST_CONTROLLERS = 0.8  # the share that must rank so, for the claim to count as reproduced
+
+_simulate: Callable[..., Trial] = predator_prey.simulate  # It checks its own arguments.
 
 
 class Predator(NamedTuple):
-    """A way of steering: the labels of its rows in a table, and `simulate`'s arguments."""
+    """A way of steering.
 
-    labels: dict[str, Any]
-    options: dict[str, Any]
+    Attributes
+    ----------
+    labels : dict
+        The columns that name it in a table.
+    options : dict
+        The arguments that make `simulate` run it.
+    """
+
+    labels: dict[str, object]
+    options: dict[str, object]
 
 
-def evolutions(count: int, stream: str = "evolution", **options: Any) -> list[Evolution]:
-    """`count` runs of the genetic algorithm, cached apart from anything that measures them."""
-    name = " ".join([stream, options.get("reading", "")])
+def evolutions(count: int, stream: str = "evolution", **options: object) -> list[Evolution]:
+    """Run the genetic algorithm several times, over all cores, and cache the runs.
+
+    Parameters
+    ----------
+    count : int
+        How many runs. A larger count extends the same list.
+    stream : str
+        The name from which the seeds are made, together with the reading's.
+    **options
+        Passed to `evolve`.
+
+    Returns
+    -------
+    list of Evolution
+
+    Examples
+    --------
+    >>> from gemergence.experiments import predator_prey as experiment
+    >>> runs = experiment.evolutions(2, reading="relay", generations=3)
+    >>> experiment.evolved(runs)[1].labels
+    {'condition': 4, 'reading': 'relay', 'controller': 2}
+    """
+    name = f"{stream} {options.get('reading', '')}"
     tasks = [{"seed": seed, **options} for seed in batch.seeds(count, name)]
     return batch.run(predator_prey.evolve, tasks, label=name)
 
 
-def rule_followers(**constants: Any) -> list[Predator]:
-    """The predators of conditions 1 to 3."""
+def rule_followers(**constants: float) -> list[Predator]:
+    """The predators of conditions 1 to 3, which follow fixed rules.
+
+    Parameters
+    ----------
+    **constants : float or bool
+        New values for any of the model's constants.
+
+    Returns
+    -------
+    list of Predator
+
+    Examples
+    --------
+    >>> from gemergence.experiments.predator_prey import rule_followers
+    >>> rule_followers(reach=20)[2].options
+    {'condition': 3, 'reach': 20}
+    """
     return [Predator({"condition": n}, {"condition": n, **constants}) for n in (1, 2, 3)]
 
 
 def evolved(runs: Iterable[Evolution], generation: int | None = None) -> list[Predator]:
-    """The best predator of each run, at its end or at a given generation."""
+    """The best predator of each run of evolution.
+
+    Parameters
+    ----------
+    runs : iterable of Evolution
+    generation : int, optional
+        Which generation's best. The default is the last.
+
+    Returns
+    -------
+    list of Predator
+        Their label "controller" numbers the runs from 1.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.predator_prey import evolved
+    >>> from gemergence.models.predator_prey import evolve
+    >>> evolved([evolve(generations=2)], generation=0)[0].labels
+    {'condition': 4, 'reading': 'one-sided', 'controller': 1, 'generation': 0}
+    """
     stage = {} if generation is None else {"generation": generation}
     return [
         Predator(
@@ -53,35 +113,91 @@ def evolved(runs: Iterable[Evolution], generation: int | None = None) -> list[Pr
 
 
 def series(trial: Trial) -> pd.DataFrame:
-    """Step-to-step changes in each agent's mean distance from the world's two midlines."""
+    """The paper's series: changes in each agent's mean distance from the world's two midlines.
+
+    Parameters
+    ----------
+    trial : Trial
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each step but the first, and a column for each agent.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.predator_prey import series
+    >>> from gemergence.models.predator_prey import simulate
+    >>> series(simulate(condition=1, steps=100)).shape
+    (99, 7)
+    """
     offsets = np.abs(trial.positions - trial.constants.size / 2)
     distances = (offsets[..., 0] + offsets[..., 1]) / 2
     return pd.DataFrame(np.diff(distances, axis=0), columns=trial.agents)
 
 
-def _autonomy(data: pd.DataFrame, order: int | str = ORDER, degree: int = 1) -> float:
-    if order == "aic":
-        order = measures.select_order(data, criterion="aic", max_order=MAX_ORDER)
+def autonomy_in(data: pd.DataFrame, order: int = ORDER, degree: int = 1) -> float:
+    """The predator's G-autonomy in nats, given a trial's `series`."""
     result = measures.autonomy(data, "predator", order=order, degree=degree, test=None, check=False)
     return float(result.value)
 
 
-def autonomy(order: int | str = ORDER, degree: int = 1, **options: Any) -> dict[str, float]:
-    """The predator's G-autonomy in the trial that `simulate(**options)` gives."""
-    return {"autonomy": _autonomy(series(predator_prey.simulate(**options)), order, degree)}
-
-
-def full_analysis(**options: Any) -> dict[str, float]:
-    """All that the paper reports of the trial that `simulate(**options)` gives."""
-    data = series(predator_prey.simulate(**options))
+def papers_measures(data: pd.DataFrame) -> dict[str, float]:
+    """The row that `full_analysis` describes, given a trial's `series`."""
     return {
-        "autonomy": _autonomy(data),
-        "nonlinear": _autonomy(data, degree=DEGREE),
-        "order_8": _autonomy(data, order=8),
+        "autonomy": autonomy_in(data),
+        "nonlinear": autonomy_in(data, degree=DEGREE),
+        "order_8": autonomy_in(data, order=8),
         "aic_order": measures.select_order(data, criterion="aic", max_order=MAX_ORDER),
         "adjusted_r2": measures.adjusted_r2(data, order=ORDER).mean(),
         "dickey_fuller_p": measures.dickey_fuller(data, lags=ORDER)["pvalue"].max(),
     }
+
+
+def autonomy(**options: object) -> dict[str, float]:
+    """Run one trial, and measure the predator's G-autonomy.
+
+    Parameters
+    ----------
+    **options
+        Passed to `simulate`.
+
+    Returns
+    -------
+    dict
+        The one entry "autonomy", in nats.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.predator_prey import autonomy
+    >>> round(autonomy(condition=1)["autonomy"], 1)
+    2.0
+    """
+    return {"autonomy": autonomy_in(series(_simulate(**options)))}
+
+
+def full_analysis(**options: object) -> dict[str, float]:
+    """Run one trial, and measure all that the paper reports.
+
+    Parameters
+    ----------
+    **options
+        Passed to `simulate`.
+
+    Returns
+    -------
+    dict
+        The predator's G-autonomy ("autonomy"), and the same at degree 3 ("nonlinear") and at
+        order 8 ("order_8"). Then the checks: the order that AIC picks ("aic_order"), the mean fit
+        ("adjusted_r2"), and the largest p-value of the test for stationarity ("dickey_fuller_p").
+
+    Examples
+    --------
+    >>> from gemergence.experiments.predator_prey import full_analysis
+    >>> round(float(full_analysis(condition=1)["adjusted_r2"]), 1)
+    0.9
+    """
+    return papers_measures(series(_simulate(**options)))
 
 
 def run_trials(
@@ -89,9 +205,34 @@ def run_trials(
     predators: Iterable[Predator],
     trials: int,
     stream: str = "trials",
-    **options: Any,
+    **options: object,
 ) -> pd.DataFrame:
-    """A row of `analysis` for each trial of each predator. No two predators share a seed."""
+    """Analyse several trials of each predator, over all cores. No two predators share a seed.
+
+    Parameters
+    ----------
+    analysis : callable
+        Takes the arguments of `simulate` and returns a row, as `autonomy` and `full_analysis` do.
+    predators : iterable of Predator
+    trials : int
+        How many of each predator.
+    stream : str
+        The name from which the seeds are made, together with each predator's labels.
+    **options
+        More arguments for `analysis`, such as `steps`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each trial: the predator's labels, the trial's number and the analysis.
+
+    Examples
+    --------
+    >>> from gemergence.experiments import predator_prey as experiment
+    >>> table = experiment.run_trials(experiment.autonomy, experiment.rule_followers(), trials=2)
+    >>> table.groupby("condition")["autonomy"].mean().idxmax().item()
+    1
+    """
     rows, tasks = [], []
     for predator in predators:
         name = " ".join(map(str, [stream, *predator.labels.values()]))
@@ -100,31 +241,3 @@ def run_trials(
             tasks.append({"seed": seed, **predator.options, **options})
     results = batch.run(analysis, tasks, label=stream)
     return pd.DataFrame([row | result for row, result in zip(rows, results, strict=True)])
-
-
-def is_papers_ranking(samples: dict[int, pd.Series], equal_var: bool = True) -> bool:
-    """Whether the conditions rank as in the paper, with every t-test passing after Bonferroni."""
-    pairs = list(combinations(PAPERS_RANKING, 2))
-    tests = [stats.ttest_ind(samples[a], samples[b], equal_var=equal_var) for a, b in pairs]
-    return all(test.statistic > 0 and test.pvalue * len(pairs) < ALPHA for test in tests)
-
-
-def ranks_as_in_paper(
-    table: pd.DataFrame, column: str = "autonomy", equal_var: bool = True
-) -> pd.Series:
-    """The paper's comparison, made once for each controller in a table of one reading's trials."""
-    rules = {n: table.loc[table["condition"] == n, column] for n in (1, 2, 3)}
-    controllers = table[table["condition"] == 4].groupby("controller")[column]
-    return controllers.apply(lambda values: is_papers_ranking(rules | {4: values}, equal_var))
-
-
-def independent_values(table: pd.DataFrame, column: str = "autonomy") -> dict[int, pd.Series]:
-    """Each condition's independent values: its trials, or in condition 4 the controllers' means."""
-    rules = {n: table.loc[table["condition"] == n, column] for n in (1, 2, 3)}
-    return rules | {4: table[table["condition"] == 4].groupby("controller")[column].mean()}
-
-
-def difference(first: pd.Series, second: pd.Series, paired: bool = False) -> dict[str, float]:
-    """The difference between two means, with its 95% interval: Welch's, unless `paired`."""
-    estimate, low, high, _ = statistics.difference(first, second, paired)
-    return {"estimate": estimate, "low": low, "high": high}
