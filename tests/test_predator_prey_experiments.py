@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from gemergence.experiments import predator_prey as experiment
 from gemergence.experiments import predator_prey_claims as claims
 from gemergence.experiments import predator_prey_crossed as crossed
 from gemergence.models import linear, predator_prey
+
+RESULTS = Path(__file__).parents[1] / "data" / "results"
 
 
 def trials_with_means(rules, controllers):
@@ -91,3 +95,37 @@ def test_every_claim_is_crossed_with_the_choices_that_can_affect_it():
     assert not readings.drop(columns=["program", "measured", "verdict"]).duplicated().any()
     assert summary["adjusted_r2"].idxmin() == "one-sided, prey jump"
     assert means["autonomy"].is_unique
+
+
+def test_what_notebook_16_says_of_the_ranking_and_the_rise():
+    programs = pd.read_csv(RESULTS / "16_programs.csv", index_col="program")
+    means = pd.read_csv(RESULTS / "16_means.csv").pivot_table("autonomy", "program", "predator")
+    jumping = "one-sided, prey jump"
+    assert means.loc[jumping, "2: one red prey"] > means.loc[jumping, "3: lower battery"]
+    assert programs.loc[jumping, "adjusted_r2"] < 0.5
+    programs, means = programs.drop(jumping), means.drop(jumping)
+    for above, below in [
+        ("1: random", "3: lower battery"),
+        ("3: lower battery", "2: one red prey"),
+    ]:
+        assert (means[above] > means[below]).all()
+    assert (means["4: evolved"] > means["3: lower battery"]).all()
+
+    ranked = programs["ranking"].groupby(programs.index.str.split(",").str[0])
+    assert ranked.max()[["literal", "one-sided-logistic"]].tolist() == [0, 0]
+    assert 0 < ranked.min()["relay"] <= ranked.max()["relay"] < 0.5
+    assert ranked.min()["one-sided"] > 0.85
+    assert programs.index[programs["ranking_low"] > 0.8].tolist() == ["one-sided"]
+
+    falls = programs["rise_high"] < 0
+    assert (programs["rise_low"] < 0).all()
+    assert (falls.sum(), falls["one-sided"], falls["literal"]) == (5, True, True)
+
+
+def test_what_notebook_16_says_of_the_other_choices():
+    findings = pd.read_csv(RESULTS / "16_findings.csv")
+    rankings = findings[findings["id"].isin([name for name, _, _ in crossed.RANKINGS])]
+    assert (rankings.groupby("program")["verdict"].nunique() == 1).all()
+    aic = findings.query("id == 'predator-aic' and program == 'one-sided'")
+    failed = aic.loc[aic["verdict"] != "reproduced", ["condition 2's target", "AIC's limit"]]
+    assert failed.to_numpy().tolist() == [["fixed at the start", 20]]

@@ -11,6 +11,11 @@ import pandas as pd
 from gemergence.experiments.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, UNDECIDED
 
 DEPENDS = "depends"
+MAIN, SUPPORTING, BEYOND = KINDS = (
+    "main findings",
+    "supporting checks",
+    "results beyond the papers",
+)
 NOT_CHOICES = ["id", "verdict", "apart"]
 
 # What the papers' abstracts, summaries and conclusions state, once each.
@@ -28,6 +33,11 @@ MAIN_FINDINGS = {
 }
 # What neither paper claims to have shown. Any other claim is a supporting check.
 BEYOND_THE_PAPERS = ("flock-phases", "geb-open-ended")
+
+
+def kind(claim: str) -> str:
+    """Which of the `KINDS` the claim with this id belongs to."""
+    return MAIN if claim in MAIN_FINDINGS else BEYOND if claim in BEYOND_THE_PAPERS else SUPPORTING
 
 
 def overall(readings: pd.DataFrame) -> str:
@@ -99,6 +109,15 @@ def influence(readings: pd.DataFrame) -> pd.Series:
         if rows[name].nunique() > 1
     }
     return pd.Series(explained, dtype=float).sort_values(ascending=False, kind="stable")
+
+
+def deciding(readings: pd.DataFrame) -> list[str]:
+    """The choice with the most `influence` on a claim, and up to two that come near it.
+
+    Undecided readings are left out, since they tell of too few runs rather than of a choice.
+    """
+    explained = influence(readings[readings["verdict"] != UNDECIDED])
+    return list(explained.index[explained > 0.6 * explained.max()][:3])
 
 
 def counted(readings: pd.DataFrame) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def ranking(table: pd.DataFrame, column: str = "autonomy", equal_var: bool = Tru
     means = table.groupby("condition")[column].mean().sort_values(ascending=False)
     listed = ", ".join(f"{mean:.2f} ({condition})" for condition, mean in means.items())
     return Finding(
-        f"{ranked} controllers rank so; means (and conditions): {listed}",
+        f"Controllers that rank so: {ranked}. Means (and conditions): {listed}",
         verdicts.within(ranked, low=MOST_RUNS),
     )
 
@@ -55,7 +55,7 @@ def stationarity(table: pd.DataFrame) -> Finding:
     """Every series must pass, in every trial. A controller counts once, for all of its trials."""
     passes = independent_values(table.assign(passes=table["dickey_fuller_p"] < 0.01), "passes")
     passed = statistics.share(pd.concat(passes) == 1)
-    return Finding(f"{passed} trials and controllers pass", verdicts.in_every(passed))
+    return Finding(f"Trials and controllers that pass: {passed}", verdicts.in_every(passed))
 
 
 def aic_order(table: pd.DataFrame, column: str = "aic_order") -> Finding:
@@ -82,7 +82,7 @@ def convergence(runs: Sequence[Evolution]) -> Finding:
     """At least 80% of runs must reach a fitness of 0.85 by generation 100."""
     reached = statistics.share([run.fitness[:101].max() >= HIGH_FITNESS for run in runs])
     return Finding(
-        f"{reached} runs reach {HIGH_FITNESS} by generation 100",
+        f"Runs that reach {HIGH_FITNESS} by generation 100: {reached}",
         verdicts.within(reached, low=MOST_RUNS),
     )
 

@@ -56,7 +56,8 @@ class Program(NamedTuple):
     @property
     def apart(self) -> str:
         """Why it fails the paper's plain description, or "" if it doesn't."""
-        return "prey jump, where the paper's move 3 u a step" * self.constants.get("respawn", False)
+        jumps = self.constants.get("respawn")
+        return "prey jump, where the paper's move 3 u a step" if jumps else ""
 
 
 PROGRAMS = (

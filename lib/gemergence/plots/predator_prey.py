@@ -82,6 +82,6 @@ def draw_programs(summary: pd.DataFrame, means: pd.DataFrame, rule: float) -> Fi
     values.invert_yaxis()
     values.set(title="A. The four predators", xlabel="G-autonomy (nats)")
     ranking.set(title="B. Ranks 1 > 4 > 3 > 2", xlabel="Share of controllers", xlim=(-0.05, 1.05))
-    rise.set(title="C. Change during evolution", xlabel="G-autonomy (nats)")
+    rise.set(title="C. Since generation 0", xlabel="Change (nats)")
     figure.legend(*values.get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return figure
