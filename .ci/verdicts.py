@@ -8,7 +8,8 @@ from pathlib import Path
 
 def verdicts(folder: str) -> dict[tuple[str, str, str], list[str]]:
     found = defaultdict(list)
-    for path in Path(folder).glob("claims_*.csv"):
+    # Each notebook's named readings, and the report's verdicts over all the crossed ones.
+    for path in Path(folder).glob("*claims*.csv"):
         for row in csv.DictReader(path.read_text("utf-8").splitlines(keepends=True)):
             found[path.name, row["id"], row["reading"]].append(row["verdict"])
     return dict(found)

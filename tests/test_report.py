@@ -1,70 +1,88 @@
-"""The replication report, and the README's copy of its headline."""
+"""The replication report, and the README's copy of its main findings."""
 
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from gemergence.compendium import report
+from gemergence.compendium import claims, report
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "data" / "results"
+PAGES = list((ROOT / "docs" / "models").glob("*.md"))
 
-CLAIMS = """
-table1-pattern table1-values predator-order predator-nonlinear predator-order-8 predator-stationary
-predator-aic predator-fit evolution-converges evolution-raises-autonomy flock-order
-flock-significance flock-appearance flock-aic sweep-correlation sweep-transition downward-order
-geb-growth geb-early-strategies geb-spinners geb-timing geb-mutual-activation geb-rebels
-geb-later-species geb-open-ended
+NAMED = """id,reading,paper,measured,verdict
+predator-fit,usual,|x| * 2,1,reproduced
+predator-fit,literal,|x| * 2,0,not reproduced
+predator-order,usual,It ranks,1,reproduced
+table1-pattern,usual,Five stars,5,reproduced
+"""
+CROSSED = """id,range,test,verdict,apart
+predator-order,None,t,reproduced,
+predator-order,None,F,reproduced,
+predator-order,20,t,not reproduced,
+predator-order,20,F,not reproduced,
+predator-order,20,z,undecided,
+predator-order,30,t,reproduced,no flock
 """
 
 
 @pytest.fixture(scope="module")
 def committed():
-    return report.by_claim(report.all_readings(RESULTS))
+    return report.summary(RESULTS)
+
+
+@pytest.fixture
+def results(tmp_path):
+    (tmp_path / "claims_03.csv").write_text(NAMED)
+    (tmp_path / "16_crossed.csv").write_text(CROSSED)
+    return tmp_path
 
 
 def test_the_readme_repeats_the_results(committed):
-    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
-    assert report.headline(committed) in readme
-    assert report.fragility(committed) in readme
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert report.headline(committed) in " ".join(readme.split())
+    assert report.findings_table(committed, "notebooks/") in readme
 
 
 def test_the_report_holds_every_claim_with_its_current_verdict(committed):
-    reported = pd.read_csv(RESULTS / "12_claims.csv", index_col="id")
-    assert reported.index.tolist() == CLAIMS.split()
-    assert reported["verdict"].to_dict() == committed["verdict"].to_dict()
+    reported = pd.read_csv(RESULTS / "12_claims.csv", index_col="id", keep_default_na=False)
+    columns = ["kind", "verdict", "depends_on", "reproduced", "measured"]
+    assert reported[columns].to_dict() == committed[columns].to_dict()
 
 
-def test_the_first_reading_gives_the_verdict_and_dissenting_ones_are_named():
-    rows = [
-        ("a", "usual", "reproduced"),
-        ("a", "literal", "partly"),
-        ("b", "usual", "not reproduced"),
-        ("b", "literal", "not reproduced"),
-    ]
-    readings = pd.DataFrame(rows, columns=["id", "reading", "verdict"])
-    claims = report.by_claim(readings.assign(notebook="01", paper="|x| * 2", measured="1"))
-    assert report.headline(claims) == "Of 2 claims, 1 reproduce, 0 partly, and 1 don't."
-    assert claims["otherwise"].tolist() == ["literal: partly", ""]
-    assert r"| **reproduced** (but literal: partly) | \|x\| \* 2 | 1 |" in report.claims_table(
-        claims
+def test_crossed_readings_overrule_the_named_ones(results):
+    summary = report.summary(results)
+    assert report.headline(summary) == (
+        "Of the 2 main findings, 1 reproduces, and 1 depends on how the paper is read."
     )
+    assert report.findings_table(summary).endswith(
+        "(16_predator_readings.ipynb) | **depends** on range | 2 of 5 (1 undecided) |"
+    )
+    choices = report.choices_table(summary, results)
+    assert "| predator-order | range | 20: 0%; None: 100% |" in choices
+    assert report.apart_table(results).endswith("| predator-order | no flock | 1 reproduced |")
+
+
+def test_an_uncrossed_claim_is_judged_over_its_named_readings(results):
+    table = report.evidence_table(report.summary(results), claims.SUPPORTING)
+    assert "**depends** on the reading" in table
+    assert table.endswith(r"| \|x\| \* 2 | *usual:* 1 |")
 
 
 @pytest.mark.parametrize(
-    ("holds", "ending"),
+    ("name", "text", "message"),
     [
-        ([True, True, False], "2 of 3 specifications.** It fails for: range (30)."),
-        ([True, False, False], "1 of 3 specifications.** It holds only for: the default."),
-        ([False] * 3, "0 of 3 specifications.**"),
+        ("14_crossed.csv", CROSSED, "More than one notebook"),
+        ("claims_04.csv", NAMED, "More than one notebook"),
+        ("14_crossed.csv", CROSSED.replace("predator-order", "other"), r"\['other'\]"),
     ],
 )
-def test_the_sentence_on_a_specification_curve(holds, ending):
-    curve = {"choice": ["none", "range", "range"], "reading": ["default", 15, 30], "holds": holds}
-    assert report.robustness(pd.DataFrame(curve)).endswith(ending)
+def test_no_claim_is_counted_twice_or_dropped(results, name, text, message):
+    (results / name).write_text(text)
+    with pytest.raises(ValueError, match=message):
+        report.summary(results)
 
 
 def test_every_models_gaps_reach_the_report():
-    pages = list((ROOT / "docs" / "models").glob("*.md"))
-    assert report.model_sections("Gaps in the paper").count("| Our choice |") == len(pages)
+    assert report.model_sections("Gaps in the paper").count("| Our choice |") == len(PAGES)
