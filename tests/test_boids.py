@@ -43,6 +43,14 @@ def assert_follows_the_equations(flock, weights, centre="median", **options):
         {"matching_range": 60},
         {"move_along": "old"},
         {"centre": "mean"},
+        {"wrap_avoidance": False},
+        {"mean_heading": "arithmetic"},
+        {
+            "wrap_avoidance": False,
+            "mean_heading": "arithmetic",
+            "move_along": "old",
+            "centre": "mean",
+        },
     ],
     ids=str,
 )
@@ -175,6 +183,8 @@ def test_a_long_job_shows_progress_and_stops_at_ctrl_c(long_job, monkeypatch):
         ({"boids": 1}, "boids must be a whole number from 2 to 20,000"),
         ({"reading": "near"}, "reading must be one of 'nearby', 'literal', not 'near'"),
         ({"centre": "middle"}, "centre must be one of 'median', 'mean'"),
+        ({"wrap_avoidance": "no"}, "wrap_avoidance"),
+        ({"mean_heading": "plain"}, "mean_heading"),
         ({"move_along": True}, "move_along"),
         ({"size": 0}, "size must be above 0"),
         ({"size": np.inf}, "size must be a finite number"),

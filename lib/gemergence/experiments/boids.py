@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from gemergence.arguments import one_of
 from gemergence.arrays import Floats
 from gemergence.errors import DataError
 from gemergence.models import boids
@@ -75,9 +76,44 @@ def series(
        boid 1  boid 2  centre
     0     2.0     6.0     4.0
     """
-    centres = boids.centre_of(positions, size, centre)
-    distances = _distances(np.concatenate([positions, centres[:, None]], 1), size / 2, size, norm)
-    return pd.DataFrame(np.diff(distances, axis=0), columns=_names(positions.shape[1]), copy=False)
+    return series_with(positions, boids.centre_of(positions, size, centre), size, norm)
+
+
+def series_with(positions: Floats, centres: Floats, size: float, norm: int = 2) -> pd.DataFrame:
+    """As `series`, for a flock whose (time, xy) `centres` are already known."""
+    one_of("norm", norm, (2, 1))
+    points = np.concatenate([positions, centres[:, None]], axis=1)
+    changes = np.diff(distances(points, size / 2, size, norm), axis=0)
+    return pd.DataFrame(changes, columns=_names(positions.shape[1]), copy=False)
+
+
+def centre_one_step_late(data: pd.DataFrame) -> pd.DataFrame:
+    """The series of a program that records the centre before the boids move, and the boids after.
+
+    Such a program writes down, beside each step's boids, the centre of the step before.
+
+    Parameters
+    ----------
+    data : DataFrame
+        The result of `series`.
+
+    Returns
+    -------
+    DataFrame
+        The same columns, with one row fewer.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from gemergence.experiments.boids import centre_one_step_late
+    >>> centre_one_step_late(pd.DataFrame({"boid 1": [1, 2, 3], "centre": [10, 20, 30]}))
+       boid 1  centre
+    0       2      10
+    1       3      20
+    """
+    values = data.to_numpy()
+    late = np.column_stack([values[1:, :-1], values[:-1, -1]])
+    return pd.DataFrame(late, columns=data.columns, copy=False)
 
 
 @cache
@@ -85,45 +121,7 @@ def _names(count: int) -> pd.Index:
     return pd.Index([*(f"boid {number + 1}" for number in range(count)), MACRO])
 
 
-def appearance(positions: Floats, headings: Floats, size: float) -> dict[str, float]:
-    """What a flock looks like, in four numbers. Each is a mean over time.
-
-    Parameters
-    ----------
-    positions : ndarray of shape (time, boid, xy)
-    headings : ndarray of shape (time, boid)
-    size : float
-        The side of the torus.
-
-    Returns
-    -------
-    dict
-        "spread" is the distance from a boid to the centre. "deformation" is how much the distance
-        between two boids changes in a step, which is 0 in a rigid formation. "polarisation" is the
-        length of the mean unit heading, which is 1 when all face the same way. "jumps" is the share
-        of steps at which the centre moves by more than a tenth of the world.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from gemergence.experiments.boids import appearance
-    >>> abreast = np.array([[[0, 0], [0, 10]], [[5, 0], [5, 10]]])
-    >>> looks = appearance(abreast, np.zeros((2, 2)), size=200)
-    >>> {name: round(float(value), 1) for name, value in looks.items()}
-    {'spread': 5.0, 'deformation': 0.0, 'polarisation': 1.0, 'jumps': 0.0}
-    """
-    one, other = np.triu_indices(positions.shape[1], 1)
-    gaps = _distances(positions[:, one], positions[:, other], size)
-    centres = boids.centre_of(positions, size)
-    return {
-        "spread": _distances(positions, centres[:, None], size).mean(),
-        "deformation": np.abs(np.diff(gaps, axis=0)).mean(),
-        "polarisation": np.hypot(np.cos(headings).mean(1), np.sin(headings).mean(1)).mean(),
-        "jumps": (_distances(centres[1:], centres[:-1], size) > size / 10).mean(),
-    }
-
-
-def _distances(here: Floats, there: Floats | float, size: float, norm: int = 2) -> Floats:
+def distances(here: Floats, there: Floats | float, size: float, norm: int = 2) -> Floats:
     """The shortest distances on the torus between points whose last axis is xy."""
     offsets = np.subtract(here, there, dtype=float)
     laps = offsets / size  # These arrays are large, so the rest is done in place.

@@ -1,43 +1,29 @@
-"""Checks on the flocks behind Figure 5: their looks, their series, and the shifted-agent null."""
-
-from typing import Any
+"""Checks on the flocks behind Figure 5: on their series, and against boids shifted in time."""
 
 import numpy as np
 
 from gemergence import inference, measures
-from gemergence.experiments.boids import (
-    CONDITIONS,
-    MACRO,
-    ORDER,
-    TRANSIENT,
-    appearance,
-    series,
-    settled,
-)
+from gemergence.experiments.boids import CONDITIONS, MACRO, ORDER, series, settled
+from gemergence.experiments.boids_emergence import AIC_LIMIT, recorded
 from gemergence.models import boids
 
 
-def description(condition: str, seed: int, **model: Any) -> dict[str, Any]:
-    """A run's appearance, the order that AIC picks, and its series' worst Dickey–Fuller p-value."""
-    flock = boids.simulate(CONDITIONS[condition], seed=seed, **model)
-    data = series(settled(flock), flock.size)
-    return appearance(settled(flock), flock.headings[TRANSIENT:], flock.size) | {
-        "aic_order": measures.select_order(data, "aic", max_order=4 * ORDER),
-        "unit_root_pvalue": measures.dickey_fuller(data, lags=ORDER - 1)["pvalue"].max(),
+def series_checks(condition: str, seed: int, steps: int, reading: str) -> dict[str, float]:
+    """One run's AIC order under two limits, and its series' largest Dickey–Fuller p-value."""
+    data = recorded(boids.simulate(CONDITIONS[condition], steps, seed, reading=reading))
+    orders = {
+        f"aic_up_to_{limit}": measures.select_order(data, "aic", max_order=limit)
+        for limit in (AIC_LIMIT, 2 * AIC_LIMIT)
     }
+    unit_roots = measures.dickey_fuller(data, lags=ORDER - 1)
+    return orders | {"unit_root_pvalue": unit_roots["pvalue"].max()}
 
 
-def chance(seed: int, samples: int) -> dict[str, float]:
-    """The spread and polarisation of ten boids that are placed and pointed at random."""
-    rng = np.random.default_rng(seed)
-    positions = rng.uniform(0, boids.SIZE, (samples, 10, 2))
-    looks = appearance(positions, rng.uniform(-np.pi, np.pi, (samples, 10)), boids.SIZE)
-    return {name: looks[name] for name in ("spread", "polarisation")}
-
-
-def null(condition: str, seed: int, surrogates: int, **model: Any) -> dict[str, float]:
-    """A run's linear G-emergence beside that of the same boids, each shifted in time."""
-    positions = settled(boids.simulate(CONDITIONS[condition], seed=seed, **model))
+def null(
+    condition: str, seed: int, surrogates: int, steps: int = 5000, reading: str = "nearby"
+) -> dict[str, float]:
+    """One run's linear G-emergence, beside that of the same boids each shifted in time."""
+    positions = settled(boids.simulate(CONDITIONS[condition], steps, seed, reading=reading))
     result = inference.agent_null(
         positions, series, surrogates=surrogates, seed=seed, macro=MACRO, order=ORDER
     )

@@ -1,7 +1,7 @@
 """The boids of Seth (2010, section 4), one step at a time, in plain NumPy.
 
-This is the definition of the model. `gemergence.models.boids.simulate` does the same about a
-thousand times faster, and the tests hold it equal to this. Angles are in radians, and distances in
+This is the definition of the model. `gemergence.models.boids.simulate` does the same far
+faster, and the tests hold it equal to this. Angles are in radians, and distances in
 the paper's units, u.
 """
 
@@ -48,6 +48,8 @@ def step(
     size: float = 200.0,
     matching_range: float = 20.0,
     avoidance_range: float = 20.0,
+    wrap_avoidance: bool = True,
+    mean_heading: str = "circular",
     move_along: str = "new",
     centre: Callable[[Floats, float], Floats] = median,
 ) -> tuple[Floats, Floats, Floats]:
@@ -61,7 +63,7 @@ def step(
         The paper's a₁ to a₄.
     r1, r2 : ndarray of shape (boid,), or float
         This step's noise in heading and in speed.
-    size, matching_range, avoidance_range, move_along
+    size, matching_range, avoidance_range, wrap_avoidance, mean_heading, move_along
         As in `gemergence.models.boids.simulate`.
     centre : callable
         How a boid finds the centre of the others: `median` or `mean`.
@@ -101,11 +103,14 @@ def step(
         # Avoidance: turn away from the nearest boid.
         if distances.min() < avoidance_range:
             theta2 = _bearing(to_others[distances.argmin()], heading)
-            new_headings[i] += a2 * wrap(np.pi + theta2)
+            new_headings[i] += a2 * (wrap(np.pi + theta2) if wrap_avoidance else np.pi + theta2)
 
         # Matching: take up the neighbours' heading and speed.
         if (near := distances < matching_range).any():
-            theta3 = _bearing(_directions(headings[others][near]).mean(axis=0), heading)
+            if mean_heading == "circular":
+                theta3 = _bearing(_directions(headings[others][near]).mean(axis=0), heading)
+            else:
+                theta3 = wrap((headings[others][near] % (2 * np.pi)).mean() - heading)
             new_headings[i] += a3 * theta3
             new_speeds[i] += a4 * (speeds[others][near].mean() - speeds[i])
 

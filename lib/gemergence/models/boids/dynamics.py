@@ -20,7 +20,7 @@ VIEW = lane_record(
     *("centre_x", "centre_y"),  # the centre of the other boids
     *("away_x", "away_y", "away_squared"),  # the offset from its nearest boid, and its length²
     "neighbours",  # the number of boids within the matching range
-    *("cos", "sin", "speeds"),  # the sums of their headings' cosines and sines, and of their speeds
+    *("shown_x", "shown_y", "speeds"),  # the sums of the headings they show, and of their speeds
     *("turn", "acceleration"),  # the changes that it makes to its heading and its speed
 )
 
@@ -35,6 +35,8 @@ class Constants(NamedTuple):
     size: float
     matching_range: float
     avoidance_range: float
+    wrap_avoidance: bool
+    circular_mean: bool
     move_along_old: bool
     median: bool
     tolerance: float
@@ -51,6 +53,7 @@ def fly(
     steps, boids = headings.shape
     # For each boid: the cosine and sine of its heading, and the centre of the others.
     facing, perceived = np.empty((boids, 2)), np.empty((boids, 2))
+    shown = np.zeros((boids, 2))
     # For each axis: the boids' numbers in order along it, and their coordinates in that order.
     order, ordered = np.empty((boids, 2), np.int64), np.empty((boids, 2))
     others = np.zeros((2, boids - 1, LANES))
@@ -66,6 +69,7 @@ def fly(
         if constants.median:
             _medians_of_others(before, others, searches[0], constants, perceived)
 
+        _show_headings(headings[t - 1], facing, constants, shown)
         for first in range(0, boids, LANES):
             view, lanes = views[0], min(LANES, boids - first)
             for lane in range(lanes):
@@ -73,7 +77,7 @@ def fly(
                 view.x[lane], view.y[lane] = before[i, 0], before[i, 1]
                 view.heading[lane], view.speed[lane] = headings[t - 1, i], old_speeds[i]
                 view.centre_x[lane], view.centre_y[lane] = perceived[i, 0], perceived[i, 1]
-            _look(before, facing, old_speeds, first, view, constants)
+            _look(before, shown, old_speeds, first, view, constants)
             _steer(view, constants)
             for lane in range(lanes):
                 i = first + lane
@@ -126,9 +130,14 @@ def _steer(view: np.record, constants: Constants) -> None:
         dy = wrap(view.centre_y[lane] - view.y[lane], constants.size)
         turn, acceleration = constants.aggregation * _bearing(dx, dy, heading), 0.0
         if view.away_squared[lane] < constants.avoidance_range**2:
-            turn += constants.avoidance * _bearing(view.away_x[lane], view.away_y[lane], heading)
+            away = _bearing(view.away_x[lane], view.away_y[lane], heading)  # π + θ₂, wrapped
+            turn += constants.avoidance * (away if constants.wrap_avoidance else _positive(away))
         if neighbours:
-            turn += constants.heading_matching * _bearing(view.cos[lane], view.sin[lane], heading)
+            if constants.circular_mean:
+                mean_heading = atan2(view.shown_y[lane], view.shown_x[lane])
+            else:
+                mean_heading = view.shown_x[lane] / neighbours
+            turn += constants.heading_matching * wrap(mean_heading - heading, math.tau)
             mean_speed = view.speeds[lane] / neighbours
             acceleration = constants.speed_matching * (mean_speed - view.speed[lane])
         view.turn[lane], view.acceleration[lane] = turn, acceleration
@@ -140,9 +149,28 @@ def _bearing(dx: float, dy: float, heading: float) -> float:
 
 
 @kernel(inline="always")
+def _positive(angle: float) -> float:
+    """An angle between −π and π, as the same angle between 0 and 2π."""
+    return angle + math.tau if angle < 0 else angle
+
+
+@kernel(inline="always")
+def _show_headings(
+    headings: np.ndarray, facing: np.ndarray, constants: Constants, shown: np.ndarray
+) -> None:
+    """Put each heading in the form in which its neighbours sum it, to take their mean.
+
+    That is (cosine, sine) for a circular mean, and (angle, unused) for an arithmetic mean.
+    """
+    for i in range(len(headings)):
+        shown[i, 0] = facing[i, 0] if constants.circular_mean else _positive(headings[i])
+        shown[i, 1] = facing[i, 1]
+
+
+@kernel(inline="always")
 def _look(
     positions: np.ndarray,
-    facing: np.ndarray,
+    shown: np.ndarray,
     speeds: np.ndarray,
     first: int,
     view: np.record,
@@ -151,10 +179,10 @@ def _look(
     """Find the nearest boid and the neighbours of each lane's boid. Lane 0 has boid `first`."""
     for lane in range(LANES):
         view.away_squared[lane] = np.inf
-        view.neighbours[lane] = view.cos[lane] = view.sin[lane] = view.speeds[lane] = 0.0
+        view.neighbours[lane] = view.shown_x[lane] = view.shown_y[lane] = view.speeds[lane] = 0.0
     for j in range(len(positions)):
         x, y = positions[j, 0], positions[j, 1]
-        cos, sin, speed = facing[j, 0], facing[j, 1], speeds[j]
+        shown_x, shown_y, speed = shown[j, 0], shown[j, 1], speeds[j]
         for lane in range(LANES):
             dx, dy = wrap(view.x[lane] - x, constants.size), wrap(view.y[lane] - y, constants.size)
             square = dx * dx + dy * dy if first + lane != j else np.inf
@@ -162,8 +190,8 @@ def _look(
                 view.away_x[lane], view.away_y[lane], view.away_squared[lane] = dx, dy, square
             seen = 1.0 if square < constants.matching_range**2 else 0.0
             view.neighbours[lane] += seen
-            view.cos[lane] += seen * cos
-            view.sin[lane] += seen * sin
+            view.shown_x[lane] += seen * shown_x
+            view.shown_y[lane] += seen * shown_y
             view.speeds[lane] += seen * speed
 
 

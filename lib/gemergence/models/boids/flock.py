@@ -83,6 +83,8 @@ def simulate(
     start_speeds: tuple[float, float] = (3.0, 9.0),
     heading_noise: float = 0.01,
     speed_noise: float = 0.01,
+    wrap_avoidance: bool = True,
+    mean_heading: str = "circular",
     move_along: str = "new",
     centre: str = "median",
     tolerance: float = TOLERANCE,
@@ -119,6 +121,12 @@ def simulate(
         The range from which the first speeds are drawn.
     heading_noise, speed_noise : float
         r₁ and r₂ are drawn uniformly from minus to plus these.
+    wrap_avoidance : bool
+        Whether π + θ₂ is wrapped to between −π and π, so that a boid turns away by the shorter
+        side. Left as the paper prints it, it lies between 0 and 2π, and always turns a boid left.
+    mean_heading : {"circular", "arithmetic"}
+        The neighbours' mean heading is the direction of their summed unit vectors, or the ordinary
+        mean of their angles, each taken between 0 and 2π.
     move_along : {"new", "old"}
         Whether a boid moves with the heading and speed from after the update, or from before.
     centre : {"median", "mean"}
@@ -149,6 +157,8 @@ def simulate(
     a1, a2, a3, a4 = _numbers("weights", weights, count=4, high=1)
     low, high = sorted(_numbers("start_speeds", start_speeds, count=2))
     one_of("reading", reading, READINGS)
+    one_of("wrap_avoidance", wrap_avoidance, (True, False))
+    one_of("mean_heading", mean_heading, ("circular", "arithmetic"))
     one_of("move_along", move_along, ("new", "old"))
     _check_centre(size, centre, tolerance)
     whole_number("seed", seed, low=0)
@@ -166,6 +176,8 @@ def simulate(
         size=float(size),
         matching_range=_range("matching_range", matching_range),
         avoidance_range=_range("avoidance_range", avoidance_range),
+        wrap_avoidance=bool(wrap_avoidance),
+        circular_mean=mean_heading == "circular",
         move_along_old=move_along == "old",
         median=centre == "median",
         tolerance=float(tolerance),

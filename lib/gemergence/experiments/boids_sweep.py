@@ -1,0 +1,77 @@
+"""The runs behind Figure 6: a grid of the weights a₁, a₂ and a₃, with a₄ equal to a₃."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from gemergence import batch, measures
+from gemergence.experiments.boids import CONDITIONS, ORDER
+from gemergence.experiments.boids_emergence import DEGREES, Options, measure, recorded
+from gemergence.models import boids
+
+WEIGHTS = ["a1", "a2", "a3"]
+#: The cell of condition H, through which the paper's three cross-sections pass.
+CELL_H = dict(zip(WEIGHTS, CONDITIONS["H"], strict=False))
+
+
+def tasks(levels: Sequence[float], repeats: int, **settings: object) -> list[dict[str, object]]:
+    """Arguments for every cell of the grid, each with `repeats` seeds of its own."""
+    return [
+        cell | settings | {"seeds": batch.seeds(repeats, "sweep {a1} {a2} {a3}".format(**cell))}
+        for cell in batch.grid(**dict.fromkeys(WEIGHTS, levels))
+    ]
+
+
+def section_tasks(
+    levels: Sequence[float], repeats: int, **settings: object
+) -> list[dict[str, object]]:
+    """As `tasks`, but only for the cells that Figure 6 shows: its three cross-sections."""
+    return [
+        task
+        for task in tasks(levels, repeats, **settings)
+        if any(task[weight] == level for weight, level in CELL_H.items())
+    ]
+
+
+def is_stationary(data: pd.DataFrame) -> bool:
+    """Whether every series passes the Dickey–Fuller test at p < 0.01, as in the paper's §3.2.2."""
+    return bool((measures.dickey_fuller(data, lags=ORDER - 1)["pvalue"] < 0.01).all())
+
+
+def cell_runs(a1: float, a2: float, a3: float, seeds: Sequence[int], steps: int) -> pd.DataFrame:
+    """One cell: each run's linear and nonlinear G-emergence, and whether it is nonstationary."""
+    rows = []
+    for repeat, seed in enumerate(seeds):
+        data = recorded(boids.simulate((a1, a2, a3, a3), steps, seed))
+        values = {analysis: measure(data, degree).value for analysis, degree in DEGREES.items()}
+        rows.append({"repeat": repeat, **values, "nonstationary": not is_stationary(data)})
+    return pd.DataFrame(rows)
+
+
+def cell_stationarity(
+    a1: float,
+    a2: float,
+    a3: float,
+    seeds: Sequence[int],
+    steps: int,
+    model: Options,
+    recording: Options,
+) -> dict[str, bool]:
+    """Whether one cell is nonstationary in every run, under any program.
+
+    `model` has options for `simulate`, and `recording` has options for `recorded`. The result says
+    whether the "first_run" is nonstationary, whether "every_run" is, and whether every run is if
+    its series are left "undifferenced". One stationary run settles that, so most cells need one.
+    """
+    differenced, undifferenced = [], []
+    for seed in seeds:
+        data = recorded(boids.simulate((a1, a2, a3, a3), steps, seed, **model), **recording)
+        differenced.append(not is_stationary(data))
+        undifferenced.append(not is_stationary(data.cumsum()))
+        if not all(differenced) and not all(undifferenced):
+            break
+    return {
+        "first_run": differenced[0],
+        "every_run": all(differenced),
+        "undifferenced": all(undifferenced),
+    }
