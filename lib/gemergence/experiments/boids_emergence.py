@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gemergence import batch, measures
+from gemergence.arrays import Flags
 from gemergence.errors import DataError
 from gemergence.experiments.boids import (
     CONDITIONS,
@@ -20,6 +21,7 @@ from gemergence.experiments.boids import (
 from gemergence.experiments.boids_appearance import appearance, neighbour_memory
 from gemergence.models import boids
 from gemergence.results.emergence import Emergence
+from gemergence.results.result import Result
 
 DEGREES = {"linear": 1, "nonlinear": 3}
 SIGNIFICANT = 1e-5  #: The paper's level of 0.01, after its Bonferroni correction.
@@ -175,19 +177,23 @@ def _measurements(data: pd.DataFrame) -> Iterator[Mapping[str, object]]:
         yield from ({"analysis": analysis, "refused": str(error)} for analysis in DEGREES)
         return
     for analysis, result in results.items():
-        autonomous = result.autonomy.pvalue < SIGNIFICANT
+        autonomous = _significant(result.autonomy).all()
         downward = np.asarray(result.downward.value)
-        linked = np.asarray(result.downward.pvalue) < SIGNIFICANT
+        linked = _significant(result.downward)
         yield {
             "analysis": analysis,
             "refused": "",
             "emergence": result.value,
             "autonomy": result.autonomy.value,
             "upward": result.mean_upward,
-            "joint": autonomous and result.joint_upward.pvalue < SIGNIFICANT,
-            "separate": autonomous and np.asarray(result.upward.pvalue).max() < SIGNIFICANT,
+            "joint": autonomous and _significant(result.joint_upward).all(),
+            "separate": autonomous and _significant(result.upward).all(),
             "downward": downward.mean(),
             "links": downward * linked,
             "linked": linked.mean(),
             "aic_order": aic_order,
         }
+
+
+def _significant(result: Result) -> Flags:
+    return np.asarray(result.pvalue) < SIGNIFICANT

@@ -18,10 +18,10 @@ from gemergence.experiments.verdicts import NOT_REPRODUCED, REPRODUCED, UNDECIDE
 
 
 def cell_means(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each cell's mean G-emergence in both analyses, and how many of its runs are nonstationary."""
+    """Each cell's mean G-emergence in both analyses, and how many runs fail each unit-root test."""
     means = {analysis: (analysis, "mean") for analysis in DEGREES}
-    cells = runs.groupby(WEIGHTS, as_index=False)
-    return cells.agg(**means, nonstationary_runs=("nonstationary", "sum"))
+    counts = {f"{name}_runs": (name, "sum") for name in ("nonstationary", "drifting")}
+    return runs.groupby(WEIGHTS, as_index=False).agg(**means, **counts)
 
 
 def steps(cells: pd.DataFrame, analysis: str) -> pd.DataFrame:

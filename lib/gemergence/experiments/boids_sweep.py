@@ -39,12 +39,17 @@ def is_stationary(data: pd.DataFrame) -> bool:
 
 
 def cell_runs(a1: float, a2: float, a3: float, seeds: Sequence[int], steps: int) -> pd.DataFrame:
-    """One cell: each run's linear and nonlinear G-emergence, and whether it is nonstationary."""
+    """One cell: each run's linear and nonlinear G-emergence, and whether it is nonstationary.
+
+    "drifting" says whether the run would be nonstationary if its series were not differenced.
+    """
     rows = []
     for repeat, seed in enumerate(seeds):
         data = recorded(boids.simulate((a1, a2, a3, a3), steps, seed))
         values = {analysis: measure(data, degree).value for analysis, degree in DEGREES.items()}
-        rows.append({"repeat": repeat, **values, "nonstationary": not is_stationary(data)})
+        tested = {"nonstationary": data, "drifting": data.cumsum()}
+        failed = {name: not is_stationary(series) for name, series in tested.items()}
+        rows.append({"repeat": repeat, **values, **failed})
     return pd.DataFrame(rows)
 
 
@@ -60,18 +65,10 @@ def cell_stationarity(
     """Whether one cell is nonstationary in every run, under any program.
 
     `model` has options for `simulate`, and `recording` has options for `recorded`. The result says
-    whether the "first_run" is nonstationary, whether "every_run" is, and whether every run is if
-    its series are left "undifferenced". One stationary run settles that, so most cells need one.
+    whether the "first_run" is nonstationary, and whether "every_run" is. The first stationary run
+    settles that, so the rest are not flown.
     """
-    differenced, undifferenced = [], []
-    for seed in seeds:
-        data = recorded(boids.simulate((a1, a2, a3, a3), steps, seed, **model), **recording)
-        differenced.append(not is_stationary(data))
-        undifferenced.append(not is_stationary(data.cumsum()))
-        if not all(differenced) and not all(undifferenced):
-            break
-    return {
-        "first_run": differenced[0],
-        "every_run": all(differenced),
-        "undifferenced": all(undifferenced),
-    }
+    flocks = (boids.simulate((a1, a2, a3, a3), steps, seed, **model) for seed in seeds)
+    failures = (not is_stationary(recorded(flock, **recording)) for flock in flocks)
+    first_run = next(failures)
+    return {"first_run": first_run, "every_run": first_run and all(failures)}
