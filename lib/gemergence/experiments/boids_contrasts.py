@@ -34,9 +34,9 @@ def of_downward(runs: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for labels, high, other in _pairs(runs, "links"):
         gap = difference([links.mean() for links in high], [links.mean() for links in other])
-        ours, theirs = np.concatenate(high), np.concatenate(other)
-        test = stats.mannwhitneyu(ours, theirs, method="asymptotic")
-        lead = test.statistic - len(ours) * len(theirs) / 2
+        of_h, of_other = np.concatenate(high), np.concatenate(other)
+        test = stats.mannwhitneyu(of_h, of_other, method="asymptotic")
+        lead = test.statistic - len(of_h) * len(of_other) / 2
         verdict = significant(lead, test.pvalue, level=0.001)
         rows.append(labels | gap._asdict() | {"pvalue": test.pvalue, "verdict": verdict})
     return pd.DataFrame(rows)

@@ -62,7 +62,24 @@ def tasks(runs: int, stream: str = "flock", **settings: object) -> list[dict[str
 
 
 def grouped_tasks(runs: int, stream: str = "flock", **settings: object) -> list[dict[str, object]]:
-    """The same runs as `tasks`, but as one task for each condition, with a list of "seeds"."""
+    """The same runs as `tasks`, but as one task for each condition, for `measured_runs`.
+
+    Parameters
+    ----------
+    runs, stream, **settings
+        As in `tasks`.
+
+    Returns
+    -------
+    list of dict
+        Each has "condition", a list of "seeds", and the settings.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.boids_emergence import grouped_tasks
+    >>> [(task["condition"], len(task["seeds"])) for task in grouped_tasks(25)]
+    [('H', 25), ('L', 25), ('R', 25)]
+    """
     return [
         {**settings, "condition": condition, "seeds": _seeds(runs, stream, condition)}
         for condition in CONDITIONS

@@ -87,8 +87,24 @@ def departures(program: Program) -> list[str]:
 def crossed_runs(flights: list[dict[str, str]], runs: int, steps: int) -> pd.DataFrame:
     """`runs` runs of each condition for each of the `flights`, each recorded in every way.
 
-    Every flight has seeds of its own. The table is that of `boids_emergence.measured_runs`, with a
-    column for each choice of flight and of recording.
+    Parameters
+    ----------
+    flights : list of dict
+        Some or all of `combinations(FLIGHT)`. Each gets seeds of its own.
+    runs, steps : int
+
+    Returns
+    -------
+    DataFrame
+        The table of `boids_emergence.measured_runs`, with a column for the condition, and one for
+        each choice of flight and of recording.
+
+    Examples
+    --------
+    >>> from gemergence.experiments.boids_programs import FLIGHT, combinations, crossed_runs
+    >>> table = crossed_runs(combinations(FLIGHT)[:1], runs=1, steps=1000)
+    >>> table["the kind of distance"].unique().tolist()
+    ['Euclidean', 'city-block']
     """
     recordings = combinations(RECORDING)
     settings = {"steps": steps, "recordings": [options(way, RECORDING) for way in recordings]}
@@ -112,6 +128,12 @@ def fresh_runs(programs: pd.DataFrame, runs: int, steps: int, **settings: object
     return _labelled_runs(labelled).drop_duplicates([*FLIGHT, *RECORDING, "seed", "analysis"])
 
 
+def runs_of(program: Program, runs: pd.DataFrame) -> pd.DataFrame:
+    """One program's rows of a table from `crossed_runs` or `fresh_runs`."""
+    names = [*FLIGHT, *RECORDING]
+    return runs[(runs[names] == [program[name] for name in names]).all(axis=1)]
+
+
 def _labelled_runs(labelled: list[tuple[dict[str, str], dict[str, object]]]) -> pd.DataFrame:
     tables = batch.run(boids_emergence.measured_runs, [task for _, task in labelled], "flocks")
     frames = (
@@ -124,9 +146,27 @@ def _labelled_runs(labelled: list[tuple[dict[str, str], dict[str, object]]]) -> 
 def scores(runs: pd.DataFrame, chance: Mapping[str, float]) -> pd.DataFrame:
     """A row for each program in `runs`: its choices, its verdicts, and the numbers behind them.
 
-    "score" counts the `REPORTS` that it reproduces, and "failures" those that it doesn't, so the
-    rest are undecided. A program is set "apart" unless its H is shown to be cohesive. A run that
-    the measure refused is left out, and counted under "refused".
+    Parameters
+    ----------
+    runs : DataFrame
+        From `crossed_runs` or `fresh_runs`.
+    chance : mapping
+        From `boids_appearance.chance`.
+
+    Returns
+    -------
+    DataFrame
+        "score" counts the `REPORTS` that a program reproduces, and "failures" those that it
+        doesn't, so the rest are undecided. A program is set "apart" unless its H is shown to be
+        cohesive. A run that the measure refused is left out, and counted under "refused".
+
+    Examples
+    --------
+    >>> from gemergence.experiments import boids_programs as programs
+    >>> from gemergence.experiments.boids_appearance import chance
+    >>> runs = programs.crossed_runs(programs.combinations(programs.FLIGHT)[:1], 4, steps=1000)
+    >>> len(programs.scores(runs, chance(seed=0, samples=1000)))  # 4 recordings × 2 tests
+    8
     """
     rows = []
     for flight, flown in runs.groupby([*FLIGHT], sort=False):
@@ -161,13 +201,13 @@ def _of_looks(runs: pd.DataFrame, chance: Mapping[str, float]) -> dict[str, obje
 
 
 def _of_measures(runs: pd.DataFrame) -> dict[str, object]:
-    upward, downward = boids_contrasts.of_emergence(runs), boids_contrasts.of_downward(runs)
+    emergence, downward = boids_contrasts.of_emergence(runs), boids_contrasts.of_downward(runs)
     row: dict[str, object] = {}
-    row["flock-order"] = row["Figure 5's order"] = boids_claims.order(upward)
+    row["flock-order"] = row["Figure 5's order"] = boids_claims.order(emergence)
     row["downward-order"] = row["Figure 7's order"] = boids_claims.order(downward)
     row["flock-aic"] = row["AIC's order"] = boids_claims.aic(runs)
     row["aic_order"] = boids_claims.mean_order(runs).estimate
-    for name, contrasts in {"emergence": upward, "links": downward}.items():
+    for name, contrasts in {"emergence": emergence, "links": downward}.items():
         # The first contrast is the linear analysis's H - L.
         row |= {f"{name} H - L {end}": contrasts[end][0] for end in ("estimate", "low", "high")}
     return row | _means(runs, "emergence") | _means(runs, "linked")

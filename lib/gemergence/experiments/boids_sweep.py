@@ -42,6 +42,25 @@ def cell_runs(a1: float, a2: float, a3: float, seeds: Sequence[int], steps: int)
     """One cell: each run's linear and nonlinear G-emergence, and whether it is nonstationary.
 
     "drifting" says whether the run would be nonstationary if its series were not differenced.
+
+    Parameters
+    ----------
+    a1, a2, a3 : float
+        The weights of aggregation, avoidance and matching.
+    seeds : sequence of int
+        One for each run.
+    steps : int
+
+    Returns
+    -------
+    DataFrame
+        A row for each run, numbered under "repeat".
+
+    Examples
+    --------
+    >>> from gemergence.experiments.boids_sweep import cell_runs
+    >>> cell_runs(0.1, 0.3, 0.3, seeds=[1, 2], steps=1000).columns.tolist()
+    ['repeat', 'linear', 'nonlinear', 'nonstationary', 'drifting']
     """
     rows = []
     for repeat, seed in enumerate(seeds):
