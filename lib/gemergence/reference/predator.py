@@ -76,9 +76,8 @@ class World:
             return self.bearing(red if self.retarget else self.first_red)
         if self.condition == 3:
             return self.bearing(red if self.batteries[0] < self.batteries[1] else green)
-        sensors = (
-            6 * np.r_[self.sensor_pair(red), self.sensor_pair(green), self.batteries / 300] - 3
-        )
+        sensors = np.hstack([self.sensor_pair(red), self.sensor_pair(green), self.batteries / 300])
+        sensors = 6 * sensors - 3  # Like the genes, they are scaled to run from -3 to 3.
         inputs = sigmoid(sensors) if self.logistic_inputs else sensors
         b1, b2, w1, w2 = np.split(6 * np.asarray(self.genes) - 3, [3, 5, 23])  # biases, weights
         left, right = 5 * sigmoid(w2.reshape(2, 3) @ sigmoid(w1.reshape(3, 6) @ inputs + b1) + b2)

@@ -192,11 +192,9 @@ def evaluate(
             f"fitness_function must be a function of a trial, not {fitness_function!r}."
         )
     longest = MAX_POSITIONS // (c.agents * len(genotypes))
-    trials = _trials(
-        condition, genotypes, reading, c, whole_number("lifetime", lifetime, high=longest), rng
-    )
-    scores = (np.asarray(fitness_function(trial)).tolist() for trial in trials)  # as plain numbers
-    return np.array([number("What fitness_function returns", score) for score in scores])
+    lifetime = whole_number("lifetime", lifetime, high=longest)
+    trials = _trials(condition, genotypes, reading, c, lifetime, rng)
+    return np.array([_one_number(fitness_function(trial)) for trial in trials])
 
 
 def generator(seed: int) -> np.random.Generator:
@@ -238,6 +236,14 @@ def _run(
         part = slice(start, start + stride)
         stepping.advance(worlds, history, nets, condition, c, rng, positions[part], batteries[part])
     return history
+
+
+def _one_number(score: ArrayLike) -> float:
+    """A fitness function's answer, checked."""
+    array = np.asarray(score)
+    if array.size != 1:
+        raise ValueError(f"fitness_function must return one number, not {array.size:,}.")
+    return number("What fitness_function returns", array.item())
 
 
 def _setup(
