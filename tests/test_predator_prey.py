@@ -269,7 +269,7 @@ def test_a_controller_keeps_the_reading_and_constants_it_evolved_under():
         (model.evolve, {"fitness_function": "autonomy"}, "must be a function of a trial"),
         (model.evolve, {"fitness_function": lambda trial: None}, "returns must be a finite number"),
         (model.evolve, {"fitness_function": lambda trial: math.nan}, "not nan"),
-        (model.evolve, {"fitness_function": lambda trial: trial.batteries}, "one number, not 2,000"),
+        (model.evolve, {"fitness_function": lambda trial: trial.batteries}, "not 2,000"),
         (model.evolve, {"fitness_function": len, "lifetime": 10**7}, "lifetime must be"),
         (model.evolve, {"generations": 0}, "generations must be"),
         (model.evolve, {"elites": 31}, "elites must be a whole number from 0 to 30"),

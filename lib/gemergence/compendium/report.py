@@ -36,7 +36,7 @@ def summary(results: Path | None = None) -> pd.DataFrame:
         rows[name] = {
             "kind": claims.kind(name),
             "verdict": verdict,
-            "depends_on": "; ".join(deciding),
+            "depends_on": " and ".join(deciding),
             **{outcome: (counted == outcome).sum() for outcome in VERDICTS},
             "apart": len(readings) - len(counted),
             "counted_in": notebook,
