@@ -172,7 +172,10 @@ def test_an_interruption_keeps_the_last_outputs_and_leaves_nothing(checkout, tmp
     checkout.notebook("03_waiting", TABLE)
     checkout.write("data/results/01_size.csv", "last good")
     before = checkout.outputs()
+    # Tests that run as a shell's background job ignore Ctrl-C, and the build would inherit that.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = checkout.start()
+    signal.signal(signal.SIGINT, previous)
     wait_for(checkout.root / "ready")
     wait_for(checkout.root / "deaf")
     process.send_signal(stop)

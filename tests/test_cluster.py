@@ -16,10 +16,12 @@ from gemergence.compendium.execute import execute
 from gemergence.models import boids, linear
 from gemergence.runtime import parallel, workspace
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 from gemergence import cluster  # noqa: E402
 
+PATIENCE = 600  # Seconds. Dask's own limits, of 15 and 30, are too short for a busy machine.
 FLOCKS = batch.grid(weights=[(0.1, 0.3, 0.3, 0.3)], steps=[300], seed=batch.seeds(6, "cluster"))
 
 
@@ -29,7 +31,19 @@ def workers_disk(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def running(workers_disk, tmp_path_factory):
+def patient_dask():
+    limits = [
+        "distributed.comm.timeouts.connect",
+        "distributed.comm.timeouts.tcp",
+        # A killed worker that takes longer than this to restart is closed for good.
+        "distributed.deploy.lost-worker-timeout",
+    ]
+    with dask.config.set(dict.fromkeys(limits, f"{PATIENCE}s")):
+        yield
+
+
+@pytest.fixture(scope="module")
+def running(patient_dask, workers_disk, tmp_path_factory):
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
@@ -46,7 +60,7 @@ def running(workers_disk, tmp_path_factory):
 
 @pytest.fixture
 def address(running):
-    running.wait_for_workers(2, timeout=200)
+    running.wait_for_workers(2, timeout=PATIENCE)
     return running.scheduler_address
 
 
