@@ -18,6 +18,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2.2
+  - papermill>=2.6
   - pillow>=10
   - platformdirs>=4
   - psutil>=5.9.4

@@ -1,4 +1,4 @@
-"""Execute one notebook with this Python, so that two runs give the same bytes.
+"""Execute one notebook with papermill and this Python, so that two runs give the same bytes.
 
 A notebook runs in a Jupyter *kernel*, which is a Python process of its own.
 """
@@ -18,15 +18,14 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import DeadKernelError
 from nbclient.util import run_sync
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
 
-from gemergence.compendium.notebooks import INJECTED, authored_cells, has_tag, read
+from gemergence.compendium.notebooks import authored_cells, has_tag, read
 from gemergence.errors import NotebookError
 from gemergence.runtime import sources, workspace
 
@@ -50,14 +49,14 @@ def execute(
     """
     document = read(notebook) if isinstance(notebook, Path) else copy.deepcopy(notebook)
     document.cells = authored_cells(document)
+    document.metadata.kernelspec = NotebookNode(_KERNELSPEC)
     if parameters:
-        _inject(document.cells, parameters)
-    # In the main thread, nbclient would take over Ctrl-C and SIGTERM and never give them back.
+        _check_parameters(document, parameters)
+    # In a thread of its own, the run can clear up after Ctrl-C, even while its kernel is starting.
     with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(_run, document, environment or {})
+        running = thread.submit(_run, document, dict(parameters or {}), environment or {})
         wait_for_one([running])
-    running.result()
-    return _without_traces_of_the_run(document)
+    return _without_traces_of_the_run(running.result())
 
 
 def wait_for_one(running: Collection[Future]) -> set[Future]:
@@ -78,53 +77,68 @@ def wait_for_one(running: Collection[Future]) -> set[Future]:
         raise
 
 
-def _inject(cells: list[NotebookNode], parameters: Mapping[str, object]) -> None:
-    """Add a cell that sets `parameters`, after the one that sets their defaults."""
-    place = next((n for n, cell in enumerate(cells) if has_tag(cell, "parameters")), None)
+def _check_parameters(document: NotebookNode, parameters: Mapping[str, object]) -> None:
+    """Refuse an unknown name. papermill would only warn, and run the notebook at full size."""
+    source = next((cell.source for cell in document.cells if has_tag(cell, "parameters")), "")
     try:
-        nodes = list(ast.walk(ast.parse("" if place is None else cells[place].source)))
+        nodes = list(ast.walk(ast.parse(source)))
     except SyntaxError as error:
         raise NotebookError(f"the parameters cell is not plain Python: {error.msg}") from error
     known = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    if (unknown := sorted(parameters.keys() - known)) or place is None:
+    if unknown := sorted(parameters.keys() - known):
         raise NotebookError(
             f"unknown parameter {', '.join(unknown)}; "
             f"the cell tagged 'parameters' sets {', '.join(sorted(known)) or 'nothing'}"
         )
-    source = "\n".join(f"{name} = {value!r}" for name, value in parameters.items())
-    cells.insert(place + 1, new_code_cell(source, metadata={"tags": [INJECTED]}))
 
 
-class _Client(NotebookClient):
-    def output(self, outs: Any, msg: dict[str, Any], *args: Any) -> NotebookNode | None:
-        """Show progress bars and warnings as they come, and keep them out of the notebook."""
-        if msg["content"].get("name") != "stderr":
-            return super().output(outs, msg, *args)
-        print(msg["content"]["text"], end="", file=sys.stderr, flush=True)
-        return None
-
-
-def _run(document: NotebookNode, environment: Mapping[str, str]) -> None:
+def _run(
+    document: NotebookNode, parameters: dict[str, object], environment: Mapping[str, str]
+) -> NotebookNode:
     with tempfile.TemporaryDirectory(prefix="gemergence-", ignore_cleanup_errors=True) as scratch:
-        # With no folders to search, the kernel "python3" can only be the Python that is running.
-        kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        # Socket files are private, and can't clash with another build's as ports can.
-        if os.name == "posix" and len(os.fsencode(scratch)) < _LONGEST_SOCKET_FOLDER:
-            kernel.transport, kernel.ip = "ipc", f"{scratch}/kernel"
-        kernel.connection_file = f"{scratch}/kernel.json"
-        _kernels.add(kernel)
-        client = _Client(document, kernel, startup_timeout=300, record_timing=False)
-        # Otherwise a kernel that is interrupted in a cell logs its own shutdown as an error.
-        client.extra_arguments = ["--IPKernelApp.log_level=CRITICAL"]
         try:
-            client.execute(cwd=scratch, env=_variables(scratch) | {**environment}, cleanup_kc=True)
-        except CellExecutionError as error:
-            cause = f"raised {error.ename}: {error.evalue}"
-            cause = "exited before the end" if error.ename == "SystemExit" else cause
-            details = re.sub(r"\x1b\[[0-9;]*m", "", error.traceback)  # Remove the colours.
-            raise NotebookError(f"cell [{client.code_cells_executed}] {cause}", details) from error
+            executed = papermill.execute_notebook(
+                document,
+                output_path=None,
+                parameters=parameters,
+                kernel_manager_class=_own_kernel(scratch, environment),
+                # Otherwise a kernel that is interrupted in a cell logs its shutdown as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+                progress_bar=False,
+                stderr_file=sys.stderr,
+                start_timeout=300,
+            )
+        except papermill.PapermillExecutionError as error:
+            message = f"cell [{error.exec_count}] raised {error.ename}: {error.evalue}"
+            details = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(error.traceback))  # No colours.
+            raise NotebookError(message, details) from error
         except DeadKernelError as error:
             raise NotebookError("the kernel died, perhaps for lack of memory") from error
+    # papermill takes `sys.exit()` for success, though the later cells have not run.
+    for cell in executed.cells:
+        if cell.metadata.papermill.exception:
+            raise NotebookError(f"cell [{cell.execution_count}] exited before the end")
+    return executed
+
+
+def _own_kernel(scratch: str, environment: Mapping[str, str]) -> type[AsyncKernelManager]:
+    """The class with which papermill is to start a kernel, in the folder `scratch`."""
+    variables = _variables(scratch) | dict(environment)
+
+    class OwnKernel(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            # With no folders to search, "python3" can only be the Python that is running.
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+            # Socket files are private, and can't clash with another build's as ports can.
+            if os.name == "posix" and len(os.fsencode(scratch)) < _LONGEST_SOCKET_FOLDER:
+                self.transport, self.ip = "ipc", f"{scratch}/kernel"
+            self.connection_file = f"{scratch}/kernel.json"
+            _kernels.add(self)
+
+        def start_kernel(self, *args: Any, **options: Any) -> Any:
+            return super().start_kernel(*args, cwd=scratch, env=variables, **options)
+
+    return OwnKernel
 
 
 def _variables(scratch: str) -> dict[str, str]:
@@ -147,11 +161,12 @@ def _variables(scratch: str) -> dict[str, str]:
 
 
 def _without_traces_of_the_run(document: NotebookNode) -> NotebookNode:
+    document.metadata.pop("papermill", None)
     document.metadata.pop("widgets", None)
-    document.metadata.kernelspec = NotebookNode(_KERNELSPEC)
     document.metadata.language_info = NotebookNode(name="python", pygments_lexer="ipython3")
     for number, cell in enumerate(document.cells):
         cell.id = f"cell-{number}"
+        cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if not cell.metadata.get("tags"):
             cell.metadata.pop("tags", None)
@@ -162,14 +177,16 @@ def _without_traces_of_the_run(document: NotebookNode) -> NotebookNode:
 
 
 def _steady_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Drop live widgets and memory addresses, and join text that came in pieces."""
+    """Drop stderr, live widgets and memory addresses, and join text that came in pieces."""
     kept: list[NotebookNode] = []
     for output in outputs:
         data = output.get("data", {})
+        if output.get("name") == "stderr" or _WIDGET in data:
+            continue
         if "text/plain" in data:
             data["text/plain"] = re.sub(r" at 0x[0-9a-fA-F]+", "", data["text/plain"])
         if kept and output.output_type == kept[-1].output_type == "stream":
             kept[-1].text += output.text
-        elif _WIDGET not in data:
+        else:
             kept.append(output)
     return kept

@@ -28,8 +28,6 @@ from gemergence.errors import NotebookError
 from gemergence.runtime import sources, workspace
 from gemergence.runtime.imports import Imports
 
-# The tag of the cell that a build adds to override a notebook's parameters.
-INJECTED = "injected-parameters"
 # For each extra, a package whose presence shows that the extra is installed.
 EXTRAS = {"data": "trajectorytools", "lab": "ipywidgets", "dask": "distributed"}
 
@@ -112,8 +110,8 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
 
 
 def authored_cells(document: NotebookNode) -> list[NotebookNode]:
-    """The cells, without the one that a build adds."""
-    return [cell for cell in document.cells if not has_tag(cell, INJECTED)]
+    """The cells, without the one that papermill adds to override the parameters."""
+    return [cell for cell in document.cells if not has_tag(cell, "injected-parameters")]
 
 
 def authored_text(document: NotebookNode) -> str:
