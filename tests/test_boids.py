@@ -131,9 +131,10 @@ def test_a_seed_fixes_the_run_whatever_its_length():
     assert not np.allclose(short.positions, boids.simulate(H, 100, seed=6).positions)
 
 
-def test_a_run_is_the_same_however_it_is_cut_into_stretches(monkeypatch):
+@pytest.mark.parametrize("pairs", [700, 30], ids=["seven steps at once", "three boids at once"])
+def test_a_run_is_the_same_however_it_is_cut_up(pairs, monkeypatch):
     whole = boids.simulate(H, 200, move_along="old")
-    monkeypatch.setattr(flock_module, "PAIRS_AT_ONCE", 700)
+    monkeypatch.setattr(flock_module, "PAIRS_AT_ONCE", pairs)
     monkeypatch.setattr(flock_module, "POSITIONS_AT_ONCE", 230)
     cut = boids.simulate(H, 200, move_along="old")
     for name in ("positions", "centre", "headings", "speeds"):

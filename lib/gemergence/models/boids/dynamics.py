@@ -17,6 +17,8 @@ from gemergence.models.elementary import atan2, cos_sin, wrap
 # What the boid in each lane sees.
 VIEW = lane_record(
     *("x", "y", "heading", "speed"),  # its own state
+    "number",  # its row in the flock's arrays
+    *("rank_x", "rank_y"),  # its place when the boids are sorted along each axis
     *("centre_x", "centre_y"),  # the centre of the other boids
     *("away_x", "away_y", "away_squared"),  # the offset from its nearest boid, and its length²
     "neighbours",  # the number of boids within the matching range
@@ -44,39 +46,45 @@ class Constants(NamedTuple):
 
 @kernel(error_model="numpy")
 def fly(
-    positions: np.ndarray, headings: np.ndarray, speeds: np.ndarray, constants: Constants
+    positions: np.ndarray,
+    headings: np.ndarray,
+    speeds: np.ndarray,
+    order: np.ndarray,
+    start: int,
+    stop: int,
+    constants: Constants,
 ) -> None:
-    """Starting from row 0 of the three arrays, fill in every later row.
+    """Starting from row 0 of the first three arrays, fill in every later row.
 
     To save memory, the later rows of `headings` and `speeds` come in holding each step's noise.
+    `order` has the boids' numbers in order along each axis, and is kept up to date.
+
+    Only the boids numbered from `start` up to `stop` steer, and the flock moves once its last boid
+    has steered. So a single step of a huge flock can be spread over several calls.
     """
     steps, boids = headings.shape
-    # For each boid: the cosine and sine of its heading, and the centre of the others.
-    facing, perceived = np.empty((boids, 2)), np.empty((boids, 2))
-    shown = np.zeros((boids, 2))
-    # For each axis: the boids' numbers in order along it, and their coordinates in that order.
-    order, ordered = np.empty((boids, 2), np.int64), np.empty((boids, 2))
+    # For each boid: the cosine and sine of its heading, and the heading that it shows to others.
+    facing, shown = np.empty((boids, 2)), np.empty((boids, 2))
+    # For each axis: the coordinates in increasing order, and each boid's place among them.
+    ordered, ranks = np.empty((boids, 2)), np.empty((boids, 2))
     others = np.zeros((2, boids - 1, LANES))
     searches, views = np.zeros(1, SEARCH), np.zeros(1, VIEW)
     for i in range(boids):
         facing[i, 0], facing[i, 1] = cos_sin(headings[0, i])
-        order[i, 0] = order[i, 1] = i
 
     for t in range(1, steps):
         before, old_speeds = positions[t - 1], speeds[t - 1]
-        _sort(before, order, ordered)
-        _means_of_others(order, ordered, others, searches[0], constants, perceived)
-        if constants.median:
-            _medians_of_others(before, others, searches[0], constants, perceived)
-
+        _sort(before, order, ordered, ranks)
         _show_headings(headings[t - 1], facing, constants, shown)
-        for first in range(0, boids, LANES):
-            view, lanes = views[0], min(LANES, boids - first)
+        for first in range(start, stop, LANES):
+            view, lanes = views[0], min(LANES, stop - first)
             for lane in range(lanes):
                 i = first + lane
                 view.x[lane], view.y[lane] = before[i, 0], before[i, 1]
                 view.heading[lane], view.speed[lane] = headings[t - 1, i], old_speeds[i]
-                view.centre_x[lane], view.centre_y[lane] = perceived[i, 0], perceived[i, 1]
+                view.number[lane] = i
+                view.rank_x[lane], view.rank_y[lane] = ranks[i, 0], ranks[i, 1]
+            _perceive_centres(before, ordered, others, searches[0], view, lanes, constants)
             _look(before, shown, old_speeds, first, view, constants)
             _steer(view, constants)
             for lane in range(lanes):
@@ -84,8 +92,8 @@ def fly(
                 heading = view.heading[lane] + view.turn[lane] + headings[t, i]
                 headings[t, i] = wrap(heading, math.tau)
                 speeds[t, i] += view.speed[lane] + view.acceleration[lane]
-
-        _move(positions, headings, speeds, t, facing, constants)
+        if stop == boids:
+            _move(positions, headings, speeds, t, facing, constants)
 
 
 @kernel(error_model="numpy")
@@ -196,7 +204,7 @@ def _look(
 
 
 @kernel(inline="always")
-def _sort(positions: np.ndarray, order: np.ndarray, ordered: np.ndarray) -> None:
+def _sort(positions: np.ndarray, order: np.ndarray, ordered: np.ndarray, ranks: np.ndarray) -> None:
     """Sort the boids along each axis. Insertion is quick, as the last `order` is almost right."""
     for axis in range(2):
         for k in range(len(positions)):
@@ -207,50 +215,36 @@ def _sort(positions: np.ndarray, order: np.ndarray, ordered: np.ndarray) -> None
                 order[place, axis] = order[place - 1, axis]
                 place -= 1
             ordered[place, axis], order[place, axis] = value, boid
+        for place in range(len(positions)):
+            ranks[order[place, axis], axis] = place
 
 
 @kernel(inline="always")
-def _means_of_others(
-    order: np.ndarray,
+def _perceive_centres(
+    positions: np.ndarray,
     ordered: np.ndarray,
     others: np.ndarray,
     search: np.record,
+    view: np.record,
+    lanes: int,
     constants: Constants,
-    centres: np.ndarray,
 ) -> None:
-    """Set each boid's row of `centres` to the mean of the other boids."""
-    for first in range(0, len(order), LANES):
-        _leave_one_out(ordered, first, others)
-        find_means(others, search, constants.size)
-        for lane in range(min(LANES, len(order) - first)):
-            centres[order[first + lane, 0], 0] = search.x[lane]
-            centres[order[first + lane, 1], 1] = search.y[lane]
-
-
-@kernel(inline="always")
-def _medians_of_others(
-    positions: np.ndarray,
-    others: np.ndarray,
-    search: np.record,
-    constants: Constants,
-    centres: np.ndarray,
-) -> None:
-    """Move each boid's row of `centres` to the median of the other boids."""
-    for first in range(0, len(positions), LANES):
-        lanes = min(LANES, len(positions) - first)
-        for lane in range(lanes):
-            search.x[lane], search.y[lane] = centres[first + lane, 0], centres[first + lane, 1]
-        _leave_one_out(positions, first, others)
+    """Give each lane's boid the centre of the other boids. A median is sought from the mean."""
+    _leave_one_out(ordered, 0, view.rank_x, others)
+    _leave_one_out(ordered, 1, view.rank_y, others)
+    find_means(others, search, constants.size)
+    if constants.median:
+        _leave_one_out(positions, 0, view.number, others)
+        _leave_one_out(positions, 1, view.number, others)
         find_medians(others, search, lanes, constants.size, constants.tolerance)
-        for lane in range(lanes):
-            centres[first + lane, 0], centres[first + lane, 1] = search.x[lane], search.y[lane]
+    for lane in range(LANES):
+        view.centre_x[lane], view.centre_y[lane] = search.x[lane], search.y[lane]
 
 
 @kernel(inline="always")
-def _leave_one_out(rows: np.ndarray, first: int, others: np.ndarray) -> None:
-    """Copy the (x, y) `rows` into every lane of `others`, leaving out row `first + lane`."""
-    for axis in range(2):
-        for k in range(len(rows) - 1):
-            this, following = rows[k, axis], rows[k + 1, axis]
-            for lane in range(LANES):
-                others[axis, k, lane] = this if k < first + lane else following
+def _leave_one_out(rows: np.ndarray, axis: int, left_out: np.ndarray, others: np.ndarray) -> None:
+    """Copy one axis of `rows` into every lane of `others`, without that lane's `left_out` row."""
+    for k in range(len(rows) - 1):
+        this, following = rows[k, axis], rows[k + 1, axis]
+        for lane in range(LANES):
+            others[axis, k, lane] = this if k < left_out[lane] else following

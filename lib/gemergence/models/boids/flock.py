@@ -22,7 +22,7 @@ MOST_BOIDS = 20_000
 MOST_POSITIONS = 100_000_000  # The limit on steps × boids. A run of that size needs about 4 GB.
 
 # Python can't draw a progress bar or notice Ctrl-C while a kernel runs. So a kernel is given only
-# about a tenth of a second's work at a time: this many pairs of boids to compare, or positions to
+# a fraction of a second's work at a time: this many pairs of boids to compare, or positions to
 # find the centres of.
 PAIRS_AT_ONCE = 10_000_000
 POSITIONS_AT_ONCE = 1_000_000
@@ -195,11 +195,19 @@ def simulate(
     if rule is None:
         for first, last in _stretches("Flying", steps - 1, PAIRS_AT_ONCE // boids**2):
             rows = slice(first, last + 1)
-            fly(positions[rows], headings[rows], speeds[rows], constants)
+            _fly(positions[rows], headings[rows], speeds[rows], constants)
     else:
         memory = _fly_with(rule, positions, headings, speeds, constants, streams.spawn(1)[0])
     centres = _centres(positions, size, centre, tolerance)
     return Flock(positions, centres, headings, speeds, size, memory)
+
+
+def _fly(positions: Floats, headings: Floats, speeds: Floats, constants: Constants) -> None:
+    """Fly one stretch. A huge flock's stretch is one step, which it takes in groups of boids."""
+    boids = headings.shape[1]
+    order, group = positions[0].argsort(axis=0), PAIRS_AT_ONCE // boids
+    for start in range(0, boids, group):
+        fly(positions, headings, speeds, order, start, min(start + group, boids), constants)
 
 
 def _fly_with(
@@ -213,8 +221,8 @@ def _fly_with(
     """Fly one step at a time, letting `rule` amend each. Returns what the rule remembered."""
     memory: dict[str, object] = {}
     for before, now in _stretches("Flying", len(positions) - 1, 1):
-        rows = [array[before : now + 1] for array in (positions, headings, speeds)]
-        fly(*rows, constants)
+        rows = slice(before, now + 1)
+        _fly(positions[rows], headings[rows], speeds[rows], constants)
         step = Step(
             time=now,
             positions=_read_only(positions[before]),
@@ -227,7 +235,7 @@ def _fly_with(
             memory=memory,
         )
         headings[now], speeds[now] = apply(rule, step)
-        move_again(*rows, constants)
+        move_again(positions[rows], headings[rows], speeds[rows], constants)
     return memory
 
 
