@@ -1,9 +1,10 @@
 """Evolutionary activity, normalised component by component against a shadow population.
 
-The statistics are Bedau and Packard's, with the normalisation of Channon (2002).
+The statistics are Bedau and Packard's, with the normalisation of Channon (2002) and the screening
+step of his program, Geb v08b3.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,11 @@ from gemergence.models.geb.breeding import breed
 from gemergence.models.geb.compiling import compiled
 from gemergence.models.geb.randomness import first_random_state, random_below
 from gemergence.models.geb.state import CLOCK, constants_record
+
+Component = tuple[int, int]
+
+CHANNONS_THRESHOLD = 30
+PARTS = ["total_grows", "median_grows", "new_stays_positive"]
 
 
 class Drift:
@@ -81,7 +87,11 @@ def activity(
     parameters: geb.Parameters,
     seed: int,
 ) -> pd.DataFrame:
-    """A real run's statistics, from its gene pools at `steps`. The first only starts the shadow."""
+    """A real run's `statistics` by each method, from its gene pools at `steps`.
+
+    The first pool only starts the shadow. The methods are "screened", which is our test;
+    "Channon's", which also has his fixed threshold and his median; and "unscreened".
+    """
     drift = Drift(parameters, seed)
     return _against_shadow(iter(pools), steps, _turnover(history, steps), drift, parameters)
 
@@ -119,32 +129,68 @@ def _against_shadow(
     drift: Drift,
     parameters: geb.Parameters,
 ) -> pd.DataFrame:
-    real, shadow, previous = [], [], next(pools)
+    previous = next(pools)
+    real, shadow = [components(previous, parameters)], []
     for genes, counts in zip(pools, turnover, strict=True):
         real.append(components(genes, parameters))
         shadow.append(components(drift(previous, counts), parameters))
         previous = genes
     columns = {name: column for column, name in enumerate(sorted(set().union(*real, *shadow)))}
-    presence = np.zeros((2, len(real), len(columns)), bool)
-    for table, found in zip(presence, (real, shadow), strict=True):
-        for row, names in zip(table, found, strict=True):
-            row[[columns[name] for name in names]] = True
-    table = statistics(*presence)
-    table.insert(0, "step", steps[1:])
+    in_real, in_shadow = _presence(real, columns), _presence(shadow, columns)
+    kept = screened(in_real, in_shadow)
+    methods = {
+        "screened": statistics(*kept),
+        "Channon's": statistics(*kept, CHANNONS_THRESHOLD, interpolated_median),
+        "unscreened": statistics(in_real[1:], in_shadow),
+    }
+    tables = {name: table.set_axis(steps[1:]) for name, table in methods.items()}
+    return pd.concat(tables, names=["method", "step"]).reset_index()
+
+
+def _presence(found: list[set[Component]], columns: dict[Component, int]) -> np.ndarray:
+    table = np.zeros((len(found), len(columns)), bool)
+    for row, names in zip(table, found, strict=True):
+        row[[columns[name] for name in names]] = True
     return table
 
 
-def components(genes: geb.GenePool, parameters: geb.Parameters) -> set[tuple[int, int]]:
+def screened(real: np.ndarray, shadow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count a component, in the run and in its shadow alike, only if the run had it a sample ago.
+
+    Both are (sample, component) presences. `real` starts one sample before `shadow`.
+    """
+    earlier = real[:-1]
+    ever = earlier.any(axis=0)  # The other components never count, so their columns can go.
+    return (real[1:] & earlier)[:, ever], (shadow & earlier)[:, ever]
+
+
+def interpolated_median(values: np.ndarray) -> float:
+    """Channon's median, which spreads the whole numbers equal to n evenly between n − 1 and n."""
+    middle = np.sort(values)[(len(values) - 1) // 2]
+    return float(middle - (np.sum(values <= middle) - len(values) / 2) / np.sum(values == middle))
+
+
+def components(genes: geb.GenePool, parameters: geb.Parameters) -> set[Component]:
     """The (predecessor, link bits) of every kept rule that anyone has."""
     _, rules = genes.rules(parameters)
     return set(zip(rules["predecessor"].tolist(), rules["links"].tolist(), strict=True))
 
 
-def statistics(real: np.ndarray, shadow: np.ndarray) -> pd.DataFrame:
-    """From the (sample, component) presences in the run and in its shadow."""
+def statistics(
+    real: np.ndarray,
+    shadow: np.ndarray,
+    threshold: int | None = None,
+    median: Callable[[np.ndarray], float] = np.median,
+) -> pd.DataFrame:
+    """A row for each sample, from the (sample, component) presences in the run and in its shadow.
+
+    A component is new when its activity first reaches `threshold`. By default, that is one more
+    than the size of the most negative activity.
+    """
     normalised = np.cumsum(real.astype(np.int32) - shadow, axis=0)
-    threshold = -normalised.min(initial=0)
-    above = np.logical_or.accumulate(normalised > threshold, axis=0)
+    if threshold is None:
+        threshold = 1 - normalised.min(initial=0)
+    above = np.logical_or.accumulate(normalised >= threshold, axis=0)
     is_new = np.diff(above, axis=0, prepend=False)
     diversity = real.sum(axis=1)
     return pd.DataFrame(
@@ -152,7 +198,7 @@ def statistics(real: np.ndarray, shadow: np.ndarray) -> pd.DataFrame:
             "diversity": diversity,
             "total": (normalised * real).sum(axis=1),
             "median": [
-                np.median(row[has]) if has.any() else 0
+                median(row[has]) if has.any() else 0
                 for row, has in zip(normalised, real, strict=True)
             ],
             "new": (normalised * is_new).sum(axis=1) / np.maximum(diversity, 1),
@@ -163,12 +209,12 @@ def statistics(real: np.ndarray, shadow: np.ndarray) -> pd.DataFrame:
 
 
 def passes(table: pd.DataFrame) -> dict[str, bool]:
-    """The test's three parts, and a milder form of the last, on the means of four quarters."""
-    quarters = table.groupby(4 * np.arange(len(table)) // len(table)).mean()
+    """Whether each of the test's `PARTS` holds, on the means of the run's four quarters."""
+    statistic = table[["total", "median", "new"]]
+    quarters = statistic.groupby(4 * np.arange(len(table)) // len(table)).mean()
     rises = (quarters.diff().iloc[1:] > 0).all()
     return {
         "total_grows": bool(rises["total"]),
         "median_grows": bool(rises["median"]),
         "new_stays_positive": bool((quarters["new"] > 0).all()),
-        "new_after_first_quarter": bool((quarters["new"].iloc[1:] > 0).all()),
     }

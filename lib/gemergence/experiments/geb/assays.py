@@ -1,51 +1,171 @@
-"""Trials of evolved genotypes in an arena, where nobody is born and nobody dies."""
+"""Trials of evolved genotypes in a small arena, where nobody is born and nobody dies."""
 
-import math
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import stats
 
+from gemergence import batch
+from gemergence.experiments.geb import arenas
+from gemergence.experiments.geb.arenas import SETTLE, next_seed, pick
+from gemergence.experiments.geb.runs import Run
 from gemergence.models import geb
 
-SETTLE = 20  # steps for a network to grow before it is scored
-GARDEN = 6  # the side of a small arena: with 16 agents, about as dense as a world of spinners
+SIDE = 6  # cells: with 16 agents, the arena is about as crowded as a world of spinners
 COMPANY = 16
-
-FACING = 45  # degrees either way
-HOLDING = 5  # steps
-STATION = 8  # cells between trials that share an arena, which is out of each other's range
-STATIONS = 400  # trials in one arena
-TARGET_DISTANCES = (1.0, 2.45)  # two spinners in line, so that each keeps the other going
+EARLY = 5000  # the step from which early agents are taken
+SCORED = 100  # steps
 
 
-def profile(genotype: str, company: Sequence[str], seed: int, steps: int = 200) -> dict[str, float]:
+def profile(
+    genotype: str, company: Sequence[str], parameters: geb.Parameters, seed: int
+) -> dict[str, float]:
     """The share of steps that an agent spends spinning, and on each action, in given company."""
-    arena = geb.World.arena([genotype, *company], seed=seed, size=GARDEN)
-    arena.run(SETTLE, progress=False)
-    tape = arena.record(steps, ids=[0])
-    strong = tape[list(geb.ACTIONS)] > arena.parameters.action_threshold
+    world = arenas.arena([genotype, *company], parameters, seed, size=SIDE)
+    world.run(SETTLE, progress=False)
+    tape = world.record(SCORED, ids=[0])
+    strong = tape[list(geb.ACTIONS)] > parameters.action_threshold
     return {"spinning": (tape["behaviour"] == "spinner").mean(), **strong.mean()}
 
 
-def activation(spinners: list[str], count: int, seed: int) -> pd.DataFrame:
-    """How much each of `count` spinners spins: alone, among its fellows, and among its copies."""
+def activation(runs: Iterable[Run], count: int) -> pd.DataFrame:
+    """How much spinners spin alone, and in three kinds of company.
+
+    Parameters
+    ----------
+    runs : iterable of Run
+        Those that spinners never dominated are left out.
+    count : int
+        The number of spinners to try from each.
+
+    Returns
+    -------
+    DataFrame
+        A row for each spinner, with its share of steps spent spinning: `alone`, with its `fellows`,
+        with its run's `early agents`, and with `founders`.
+    """
+    tasks = [
+        run.label
+        | {"spinners": spinners, "early": arenas.adults(arenas.era(run.samples, EARLY))}
+        | {"parameters": run.parameters, "count": count, "seed": run.seed("activation")}
+        for run in runs
+        if (spinners := arenas.dominant_spinners(run.samples))
+    ]
+    return pd.concat(batch.run(in_company, tasks), ignore_index=True)
+
+
+def in_company(
+    spinners: list[str],
+    early: list[str],
+    parameters: geb.Parameters,
+    count: int,
+    seed: int,
+    **label: str | int,
+) -> pd.DataFrame:
+    """One run's rows of `activation`."""
     random, rows = np.random.default_rng(seed), []
-    for genotype in random.permutation(spinners)[:count].tolist():
-        fellows = random.choice(spinners, COMPANY - 1).tolist()
-        companies = {"alone": [], "fellows": fellows, "copies": [genotype] * (COMPANY - 1)}
-        trial = int(random.integers(2**32))
-        rows.append({n: profile(genotype, c, trial)["spinning"] for n, c in companies.items()})
-    return pd.DataFrame(rows, columns=["alone", "fellows", "copies"], dtype=float)
+    pools = {"fellows": spinners, "early agents": early, "founders": ["0"]}
+    for genotype in pick(spinners, count, random):
+        others = {name: pick(pool, COMPANY - 1, random) for name, pool in pools.items()}
+        trial, row = next_seed(random), dict[str, object](label)
+        for name, company in {"alone": [], **others}.items():
+            row[name] = profile(genotype, company, parameters, trial)["spinning"]
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
-def among_copies(genotypes: list[str], seed: int) -> pd.DataFrame:
+def lesions(runs: Iterable[Run], groups: int) -> pd.DataFrame:
+    """How much groups of spinners spin when some of their outputs are hidden from each other.
+
+    A *signal* is an output that causes no action. A hidden output still drives its own action.
+
+    Parameters
+    ----------
+    runs : iterable of Run
+        Those that spinners never dominated are left out.
+    groups : int
+        The number of groups of 16 spinners to try from each.
+
+    Returns
+    -------
+    DataFrame
+        A row for each group, with its share of steps spent spinning when it is `intact`, and with
+        `all signals` or `all outputs` hidden. The matched pair, `signals` and `control`, hide the
+        same number of each agent's signals and of its action outputs: as many as it has of the
+        rarer kind. `hidden` is the mean of that number, and `listening` is the share of agents
+        that have an input which matches one of their own signals.
+    """
+    tasks = [
+        run.label
+        | {"spinners": spinners, "parameters": run.parameters}
+        | {"groups": groups, "seed": run.seed("lesions")}
+        for run in runs
+        if (spinners := arenas.dominant_spinners(run.samples))
+    ]
+    return pd.concat(batch.run(lesioned, tasks), ignore_index=True)
+
+
+def lesioned(
+    spinners: list[str], parameters: geb.Parameters, groups: int, seed: int, **label: str | int
+) -> pd.DataFrame:
+    """One run's rows of `lesions`."""
+    random, rows = np.random.default_rng(seed), []
+    for _ in range(groups):
+        members = pick(spinners, COMPANY, random)
+        grown = arenas.arena(members, parameters, next_seed(random), size=SIDE)
+        grown.run(parameters.development_steps, progress=False)
+        networks = [geb.develop(one, overlap_filter=parameters.overlap_filter) for one in members]
+        plans = [lesion_plan(network, parameters, random) for network in networks]
+        row = {name: _spinning_with(grown, [plan[name] for plan in plans]) for name in plans[0]}
+        row["hidden"] = float(np.mean([len(plan["signals"]) for plan in plans]))
+        row["listening"] = float(np.mean([listens_for_signals(n, parameters) for n in networks]))
+        rows.append(label | row)
+    return pd.DataFrame(rows)
+
+
+def _outputs(network: geb.Network, parameters: geb.Parameters) -> tuple[list[int], list[int]]:
+    """The positions of a network's signals, and of its action outputs."""
+    outputs = network.characters[: network.kinds.count("output")]
+    acting = [n for n, text in enumerate(outputs) if text.startswith(parameters.action_characters)]
+    return [node for node in range(len(outputs)) if node not in acting], acting
+
+
+def lesion_plan(
+    network: geb.Network, parameters: geb.Parameters, random: np.random.Generator
+) -> dict[str, list[int]]:
+    """The output nodes that each of the `lesions` hides."""
+    signals, acting = _outputs(network, parameters)
+    matched = min(len(signals), len(acting))
+    return {
+        "intact": [],
+        "signals": random.permutation(signals)[:matched].tolist(),
+        "control": random.permutation(acting)[:matched].tolist(),
+        "all signals": signals,
+        "all outputs": signals + acting,
+    }
+
+
+def listens_for_signals(network: geb.Network, parameters: geb.Parameters) -> bool:
+    """Whether one of a network's inputs matches one of its own signals, as in Figure 3."""
+    signals, _ = _outputs(network, parameters)
+    wanted = tuple(label[2:] for label in network.labels if label[0] == "i")
+    return any(network.characters[node].startswith(wanted) for node in signals)
+
+
+def _spinning_with(grown: geb.World, hidden: list[list[int]]) -> float:
+    world = copy.copy(grown)
+    for id, nodes in enumerate(hidden):
+        world.mute(id, nodes)
+    world.run(SETTLE, progress=False)
+    return float((world.record(SCORED)["behaviour"] == "spinner").mean())
+
+
+def among_copies(genotypes: list[str], parameters: geb.Parameters, seed: int) -> pd.DataFrame:
     """Each genotype's `profile` among copies of itself: the same surroundings for all."""
-    seeds = np.random.default_rng(seed).integers(2**32, size=len(genotypes))
-    trials = zip(genotypes, seeds, strict=True)
-    rows = [profile(genotype, [genotype] * (COMPANY - 1), trial) for genotype, trial in trials]
+    random = np.random.default_rng(seed)
+    rows = [profile(one, [one] * (COMPANY - 1), parameters, next_seed(random)) for one in genotypes]
     return pd.DataFrame(rows, columns=["spinning", *geb.ACTIONS], dtype=float)
 
 
@@ -54,98 +174,3 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     pvalues = stats.mannwhitneyu(first, second).pvalue * first.shape[1]
     table = {"change": second.mean() - first.mean(), "pvalue": np.minimum(pvalues, 1)}
     return pd.DataFrame(table).rename_axis("trait")
-
-
-def confront(
-    genotypes: list[str], spinners: list[str], seed: int, steps: int = 40, blind: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """Stand each genotype near two spinners, at a random bearing. All may turn, but none can move.
-
-    Returns, by (trial, step), the degrees from the spinners' bearing to the agent's heading, and
-    whether it tried both to kill and to reproduce.
-    """
-    random = np.random.default_rng(seed)
-    batches = [genotypes[start : start + STATIONS] for start in range(0, len(genotypes), STATIONS)]
-    results = [_confront_together(batch, spinners, random, steps, blind) for batch in batches]
-    errors, attacks = map(np.concatenate, zip(*results, strict=True))
-    return errors, attacks
-
-
-def _confront_together(
-    genotypes: list[str], spinners: list[str], random: np.random.Generator, steps: int, blind: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    count = len(genotypes)
-    side = math.ceil(math.sqrt(count))
-    centres = STATION * np.c_[np.divmod(np.arange(count), side)] + 0.5
-    bearings = random.uniform(0, 360, count)
-    towards = np.c_[np.sin(np.radians(bearings)), -np.cos(np.radians(bearings))]
-    targets = [spinners[index] for index in random.integers(len(spinners), size=count)]
-    arena = geb.World.arena(
-        genotypes + targets * len(TARGET_DISTANCES),
-        np.concatenate([centres + distance * towards for distance in (0, *TARGET_DISTANCES)]),
-        seed=int(random.integers(2**32)),
-        size=STATION * side,
-        max_speed=0,
-        sensing_gain=0 if blind else geb.Parameters().sensing_gain,
-    )
-    arena.run(SETTLE, progress=False)
-    tape = arena.record(steps, ids=range(count))
-    headings = tape["heading"].to_numpy().reshape(steps, count).T
-    attacks = (tape[["reproduce", "kill"]] > arena.parameters.action_threshold).all(axis=1)
-    return _signed(headings - bearings[:, None]), attacks.to_numpy().reshape(steps, count).T
-
-
-def _signed(degrees: np.ndarray) -> np.ndarray:
-    return (degrees + 180) % 360 - 180
-
-
-def rebel_scores(errors: np.ndarray, attacks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each trial's share of time in a held attack towards the spinners, and the share by chance.
-
-    Chance is the mean over all four quarters of the compass. An agent that takes no notice of where
-    the spinners are has the same expected score in each.
-    """
-    quarters = []
-    for turned in range(0, 360, 2 * FACING):
-        on_target = attacks & (np.abs(_signed(errors - turned)) < FACING)
-        quarters.append(sliding_window_view(on_target, HOLDING, axis=1).all(axis=2).mean(axis=1))
-    return quarters[0], np.mean(quarters, axis=0)
-
-
-def find_rebels(
-    candidates: list[str],
-    spinners: list[str],
-    rounds: Sequence[Sequence[int]],
-    trials: int,
-    seed: int,
-    blind: bool = False,
-) -> pd.DataFrame:
-    """Screen the candidates, then test the best on fresh trials, so that picking adds no bias.
-
-    Each of the screening `rounds` is a number of trials each, and a number of candidates to keep.
-    """
-    random, best = np.random.default_rng(seed), candidates
-
-    def scores(genotypes: list[str], repeats: int) -> list[np.ndarray]:
-        repeated = [genotype for genotype in genotypes for _ in range(repeats)]
-        outcome = confront(repeated, spinners, int(random.integers(2**32)), blind=blind)
-        return [part.reshape(-1, repeats) for part in rebel_scores(*outcome)]
-
-    for repeats, keep in rounds:
-        score, chance = scores(best, repeats)
-        ranking = np.argsort((chance - score).mean(axis=1), kind="stable")
-        best = [best[index] for index in ranking[:keep]]
-    score, chance = scores(best, trials)
-    return pd.DataFrame(
-        {
-            "genotype": best,
-            "score": score.mean(axis=1),
-            "chance": chance.mean(axis=1),
-            "pvalue": [_above_zero(excess) for excess in score - chance],
-        }
-    )
-
-
-def _above_zero(values: np.ndarray) -> float:
-    """A one-sided t-test, which gives 1 to an agent that never scored."""
-    return stats.ttest_1samp(values, 0, alternative="greater").pvalue if values.any() else 1.0

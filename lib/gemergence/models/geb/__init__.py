@@ -12,6 +12,7 @@ Examples
 """
 
 from gemergence.models.geb.anatomy import Agent, Network, Rule, decode, develop
+from gemergence.models.geb.ancestry import Ancestry
 from gemergence.models.geb.behaviour import ADULT_AGE, BEHAVIOURS
 from gemergence.models.geb.checkpoint import CheckpointError
 from gemergence.models.geb.genepool import GenePool
@@ -24,6 +25,7 @@ __all__ = [
     "BEHAVIOURS",
     "READINGS",
     "Agent",
+    "Ancestry",
     "CheckpointError",
     "ExtinctionWarning",
     "GenePool",

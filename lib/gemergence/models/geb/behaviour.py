@@ -31,3 +31,8 @@ _CODES = np.array(
 def classify(strong: np.ndarray) -> np.ndarray:
     """Indices into BEHAVIOURS, from which of the (..., action) values are above the threshold."""
     return _CODES[strong @ _BITS]
+
+
+def classify_bits(strong: np.ndarray) -> np.ndarray:
+    """As `classify`, from numbers that have a bit for each action."""
+    return _CODES[strong]

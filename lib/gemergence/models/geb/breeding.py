@@ -16,17 +16,20 @@ def breed(
     second: int,
     stream: Record,
     constants: Record,
-) -> int:
-    """Cross the rows ``first`` and ``second`` of ``genotypes``, and return the child's length.
+) -> tuple[int, int]:
+    """Cross the rows ``first`` and ``second`` of ``genotypes``.
 
     The child, written into the row ``child``, is ``front[:cut] + back[resume:]`` with mutations.
-    A coin decides which parent is the front.
+    A coin decides which parent is the front. Returns the child's length, and how many of its bits
+    come from ``first``.
     """
     cut = resume = 0
+    swapped = True
     if not constants.crossover:
         second = first
     else:
-        if random_below(stream, 2):
+        swapped = random_below(stream, 2) == 1
+        if swapped:
             first, second = second, first
         cut = random_below(stream, lengths[first] + 1)
         resume = cut + constants.cut_offset * (2 * random_below(stream, 2) - 1)
@@ -47,4 +50,4 @@ def breed(
         bit = random_below(stream, length)
         genotype[bit >> 6] ^= 1 << (bit & 63)
     lengths[child] = length
-    return length
+    return length, length - cut if swapped else cut

@@ -1,7 +1,10 @@
 """The saved form of a world: a NumPy ``.npz`` archive with a JSON header, and no pickle.
 
 Every later release must read every format that has been released. To change what is stored,
-raise FORMAT, keep reading the old one, and add a fixture beside ``tests/reference/geb_v1.npz``.
+raise FORMAT, keep reading the old ones, and add a fixture beside ``tests/reference/geb_v1.npz``.
+
+Format 2 adds the ancestry and the muted nodes. A world with neither is still written in format 1,
+so that earlier releases can open it.
 """
 
 import io
@@ -14,14 +17,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gemergence.arguments import whole_number
+from gemergence.models.geb import lives
 from gemergence.models.geb.census import ROW
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import ACTIONS, CELL, ONE, Parameters
 from gemergence.models.geb.snapshots import Snapshot
-from gemergence.models.geb.state import AGENT, COUNTERS
+from gemergence.models.geb.state import AGENT, COUNTERS, LIFE
 
 KIND = "gemergence.geb"
-FORMAT = 1
+FORMAT = 2
 _AGENT_FIELDS = ("id", "actor", "mate", "born", "x", "y", "heading", "vetoes")
 # What zipfile, zlib, json and NumPy raise on bytes that aren't what they should be
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
@@ -52,12 +56,15 @@ class Saved(NamedTuple):
 
 
 def pack(saved: Saved) -> bytes:
-    clock, agents, genes, outputs = saved.snapshot
-    header = {"kind": KIND, "format": FORMAT, "seed": saved.seed, "clock": clock}
+    clock, agents, genes, outputs, remembered, most_lives = saved.snapshot
+    header = {"kind": KIND, "format": 1, "seed": saved.seed, "clock": clock}
     header["parameters"] = asdict(saved.parameters)
     arrays = {name: agents[name] for name in _AGENT_FIELDS}
     arrays |= {"actions": agents["actions"][:, : len(ACTIONS)], "outputs": outputs}
     arrays |= {"genotypes": genes.words, "lengths": genes.lengths, "history": saved.history}
+    if most_lives or agents["muted"].any():
+        header |= {"format": 2, "most_lives": most_lives}
+        arrays |= {"muted": agents["muted"], "lives": remembered}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     archive = io.BytesIO()
     np.savez_compressed(archive, **arrays)  # type: ignore[arg-type]
@@ -76,7 +83,7 @@ def unpack(data: bytes, name: str) -> Saved:
         }
         header = json.loads(arrays["header"].tobytes())
         _require(header["kind"] == KIND, "header")
-        if header["format"] == FORMAT:
+        if header["format"] in range(1, FORMAT + 1):
             return _read(header, arrays)
     except (*_UNREADABLE, *_MALFORMED) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -117,7 +124,24 @@ def _read(header: dict, arrays: dict[str, np.ndarray]) -> Saved:
     agents["actions"][:, : len(ACTIONS)] = arrays["actions"]
     genes = GenePool.from_words(words, arrays["lengths"])
     snapshot = Snapshot(clock, agents, genes, arrays["outputs"])
+    if header["format"] == 2:
+        _require(arrays["muted"].dtype.kind == "i" and arrays["muted"].shape == (count,), "muted")
+        agents["muted"] = arrays["muted"]
+        snapshot = _with_ancestry(snapshot, header["most_lives"], arrays["lives"], parameters)
     return Saved(whole_number("seed", header["seed"], 0), parameters, snapshot, arrays["history"])
+
+
+def _with_ancestry(
+    snapshot: Snapshot, limit: int, remembered: np.ndarray, parameters: Parameters
+) -> Snapshot:
+    if limit == 0:
+        return snapshot
+    limit = lives.checked_limit(limit, parameters)
+    _require(remembered.dtype == LIFE and remembered.ndim == 1, "lives")
+    _require(len(remembered) <= limit, "lives")
+    living, next_id = snapshot.agents["id"], snapshot.clock["next_id"]
+    _require(lives.is_whole(remembered, living, next_id, parameters.size**2), "lives")
+    return snapshot._replace(lives=remembered, most_lives=limit)
 
 
 def _require(holds: bool, part: str) -> None:

@@ -8,6 +8,7 @@ from gemergence.models.geb.compiling import Record, compiled, inlined
 from gemergence.models.geb.decoding import NO_ROOM
 from gemergence.models.geb.development import develop, plant_axiom, read_genotype
 from gemergence.models.geb.geometry import FORWARD, cell_ahead, shifted
+from gemergence.models.geb.lives import note_birth, note_death
 from gemergence.models.geb.neurons import sense, summarise_outputs, update_neurons
 from gemergence.models.geb.parameters import (
     ANTICLOCKWISE,
@@ -22,7 +23,7 @@ from gemergence.models.geb.randomness import random_below
 from gemergence.models.geb.state import NO_ACTION, NOBODY, State
 
 # Why a kernel returned
-DONE, PAUSED, GENOTYPES_FULL, RULES_FULL = range(4)
+DONE, PAUSED, GENOTYPES_FULL, RULES_FULL, LIVES_FULL = range(5)
 
 
 @compiled
@@ -31,7 +32,7 @@ def advance(state: State, last_step: int, turns: int) -> int:
 
     It can also stop early, between two agents' turns, and carries on from there when called again.
     It returns PAUSED after ``turns`` turns, since Python can't notice Ctrl-C while a kernel runs,
-    and GENOTYPES_FULL or RULES_FULL if it needs more storage.
+    and GENOTYPES_FULL, RULES_FULL or LIVES_FULL if it needs more storage.
     """
     constants, clock = state.constants[0], state.clock[0]
     room = 64 * (state.genotypes.shape[1] - SPARE_WORDS) - constants.cut_offset - 1
@@ -45,6 +46,8 @@ def advance(state: State, last_step: int, turns: int) -> int:
                 turns -= 1
                 if clock.longest >= room:
                     return GENOTYPES_FULL
+                if 0 < clock.lives == len(state.lives):
+                    return LIVES_FULL
                 if not _update(state, slot):
                     return RULES_FULL
             clock.turn += 1
@@ -159,7 +162,9 @@ def _reproduce(state: State, slot: int, mate_slot: int) -> None:
         x, y = mate.x, mate.y
     child_slot = state.slots[clock.population]
     lengths = state.agents["length"]
-    length = breed(state.genotypes, lengths, child_slot, slot, mate_slot, clock, constants)
+    length, from_actor = breed(
+        state.genotypes, lengths, child_slot, slot, mate_slot, clock, constants
+    )
     clock.longest = max(clock.longest, length)
     clock.population += 1
     if replaces:
@@ -167,13 +172,15 @@ def _reproduce(state: State, slot: int, mate_slot: int) -> None:
     child = state.agents[child_slot]
     child.x, child.y, child.heading = x, y, random_below(clock, 360)
     child.id, child.actor, child.mate, child.born = clock.next_id, agent.id, mate.id, clock.step
-    child.alive = True
+    child.alive, child.muted = True, 0
     for action in range(NO_ACTION):
         child.actions[action] = 0
     plant_axiom(child, state.nodes[child_slot], constants)
     state.grid[y // CELL, x // CELL] = child_slot
     clock.next_id += 1
     clock.births += 1
+    if clock.lives:
+        note_birth(state, child_slot, slot, from_actor, replaces)
     if constants.newborn_updates:
         _update_newborn(state, child_slot)
 
@@ -191,6 +198,8 @@ def _remove(state: State, slot: int) -> None:
     """Take an agent off the grid, and free its slot."""
     clock, agent = state.clock[0], state.agents[slot]
     agent.alive = False
+    if clock.lives:
+        note_death(state, slot)
     state.grid[agent.y // CELL, agent.x // CELL] = NOBODY
     clock.population -= 1
     state.slots[clock.population] = slot

@@ -136,6 +136,7 @@ def summarise_outputs(agent: Record, nodes: np.ndarray) -> None:
     tags_sent = active = 0
     for index in range(agent.outputs):
         is_active = -nodes[index].output >> 63  # all 1s if the output is above zero, else 0
+        is_active &= (agent.muted >> index & 1) - 1  # A muted node counts as inactive.
         tags_sent |= _PREFIXES[nodes[index].tag] & is_active
         active |= 1 << index & is_active
     agent.tags_sent, agent.active = tags_sent, active

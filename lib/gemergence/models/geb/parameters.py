@@ -1,4 +1,4 @@
-"""Geb's constants and the two readings of the paper.
+"""Geb's constants and three readings of the paper.
 
 Values that the paper omits are those of Channon's later program, Geb v08b3.
 """
@@ -155,6 +155,11 @@ def _characters(values: Any, name: str, count: int) -> tuple[str, ...]:
 
 
 READINGS = {
+    # The paper's world, with the later program's overlap filter and its noise on actions
     "paper": Parameters(),
+    # The text wherever it speaks: every rule is read, and an action with no node gets noise over
+    # the same range as the output of a neuron at rest.
+    "literal": Parameters(overlap_filter=False, idle_noise=300),
+    # The later program throughout
     "channon": Parameters(radius=3, founders=50, protected_population=20, newborn_updates=2),
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gemergence.models.geb import census, engine, snapshots
+from gemergence.models.geb import census, engine, lives, snapshots
 from gemergence.models.geb.checkpoint import Saved
 from gemergence.models.geb.state import State
 
@@ -38,6 +38,12 @@ class Runner:
         if self._interrupted:
             self._run_to(self.step)
         return self._state
+
+    def keep_ancestry(self, limit: int) -> None:
+        """Start the ancestry afresh from the living, with room for ``limit`` agents."""
+        state = self.whole_state()
+        first = lives.roots(state.agents[snapshots.living(state)])
+        self._state = lives.holding(state, first, limit)
 
     def rows(self, start: int = 0) -> np.ndarray:
         """The statistics, from the row ``start`` on."""
@@ -73,7 +79,7 @@ class Runner:
             is_short = time.perf_counter() - started < BURST_SECONDS
             self._burst = min(2 * self._burst, LONGEST_BURST) if is_short else self._burst // 2 + 1
         elif status != engine.DONE:
-            self._state = snapshots.enlarged(self._state, status)
+            self._state = snapshots.with_room(self._state, status)
         return status == engine.DONE
 
 

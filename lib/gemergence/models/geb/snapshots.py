@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gemergence.models.geb import engine
+from gemergence.models.geb import engine, lives
 from gemergence.models.geb.genepool import GenePool
 from gemergence.models.geb.parameters import CELL, Parameters
 from gemergence.models.geb.randomness import first_random_state
 from gemergence.models.geb.state import (
     AGENT,
     COUNTERS,
+    LIFE,
     NO_PARENT,
     NOBODY,
     State,
@@ -30,6 +31,8 @@ class Snapshot(NamedTuple):
     agents: np.ndarray
     genes: GenePool
     outputs: np.ndarray  # [agent, node]
+    lives: np.ndarray = np.zeros(0, LIFE)  # the ancestry, if it is being kept
+    most_lives: int = 0  # the number of rows that it may grow to
 
 
 def founders(
@@ -62,12 +65,13 @@ def capture(state: State) -> Snapshot:
     agents, outputs = state.agents[slots], state.nodes["output"][slots].astype(np.int16)
     outputs[np.arange(outputs.shape[1]) >= agents["nodes"][:, None]] = 0
     clock = {name: int(state.clock[name][0]) for name in ("random", *COUNTERS)}
-    return Snapshot(clock, agents, gene_pool(state, slots), outputs)
+    remembered = state.lives[: state.clock["lives"][0]]
+    return Snapshot(clock, agents, gene_pool(state, slots), outputs, remembered, len(state.lives))
 
 
 def restore(snapshot: Snapshot, parameters: Parameters) -> State:
     """The inverse of `capture`."""
-    clock, agents, genes, outputs = snapshot
+    clock, agents, genes, outputs, remembered, most_lives = snapshot
     longest = int(genes.lengths.max(initial=0))
     state = empty_state(parameters, longest)
     for name, value in (clock | {"population": len(agents), "longest": longest}).items():
@@ -79,15 +83,17 @@ def restore(snapshot: Snapshot, parameters: Parameters) -> State:
     state.genotypes[slots] = genes.words
     state.grid[agents["y"] // CELL, agents["x"] // CELL] = slots
     while (status := engine.regrow(state)) != engine.DONE:
-        state = enlarged(state, status)
+        state = with_room(state, status)
     state.agents["vetoes"][slots] = agents["vetoes"]
     state.nodes["output"][slots] = outputs
     engine.summarise_all_outputs(state)
-    return state
+    return lives.holding(state, remembered, most_lives)
 
 
-def enlarged(state: State, status: int) -> State:
-    """The same world, with more of the storage that ran out."""
+def with_room(state: State, status: int) -> State:
+    """The same world, with room in the storage that ran out."""
+    if status == engine.LIVES_FULL:
+        return lives.holding(state, lives.pruned(state.lives), len(state.lives))
     if status == engine.RULES_FULL:
         return state._replace(rules=doubled(state.rules))
     genotypes = doubled(state.genotypes)

@@ -18,6 +18,7 @@ from gemergence.models.geb.parameters import ACTIONS, ONE, Parameters
 NOBODY = 0  # the slot that empty cells point to: never alive, and always silent
 NO_RULE = -1
 NO_PARENT = -1
+ALIVE = -1  # in place of the step of an agent's death
 NO_ACTION = len(ACTIONS)
 
 
@@ -38,6 +39,7 @@ AGENT = _record(
     developing=np.bool_,
     decoded=np.bool_,  # whether its rules have been read from its genotype
     vetoes=np.int64,  # a bit for each node whose veto is on
+    muted=np.int64,  # a bit for each output node that other agents can't sense
     born=np.int64,
     actions=(np.int16, len(ACTIONS) + 1),  # each action's last value, then NO_ACTION's
     length=np.int32,  # of its genotype
@@ -68,12 +70,30 @@ RULE = _record(
     links=np.uint8,  # b1 is the lowest bit
     visited=np.bool_,  # whether its successors' rules have been looked for
 )
+# What the ancestry remembers of one agent. Checkpoints hold these as they are.
+LIFE = np.dtype(
+    [
+        ("id", "<i8"),
+        ("actor", "<i8"),
+        ("mate", "<i8"),
+        ("ancestor", "<i8"),  # the nearest that is remembered, in the line of its main parents
+        ("generation", "<i8"),  # how many of that line have been born since the record began
+        ("born", "<i8"),
+        ("died", "<i8"),
+        ("length", "<i4"),  # of its genotype
+        ("from_actor", "<i4"),  # how many of those bits came from the parent that acted
+        ("replaced_mate", "?"),
+        ("strong", "u1"),  # a bit for each action above the threshold, in its last update
+        ("actor_strong", "u1"),  # the same for the parent that acted, as it bred
+    ]
+)
 COUNTERS = ("step", "births", "kills", "updates", "truncated", "next_id")
 # The world's step and running totals, and the state of its random numbers
 CLOCK = _record(
     random=np.uint64,
     **dict.fromkeys(COUNTERS, np.int64),
     population=np.int64,
+    lives=np.int64,  # how many rows of the ancestry are filled
     longest=np.int64,  # no genotype is longer
     turn=np.int64,  # how many in this step's queue have had their turn
     queued=np.int64,  # how many are in the queue
@@ -100,6 +120,7 @@ class State(NamedTuple):
     slots: np.ndarray  # From index `population` up, this is a stack of the free slots.
     queue: np.ndarray  # the order of turns in this step
     neighbourhoods: np.ndarray  # [row, column] -> the cells in range, nearest first
+    lives: np.ndarray  # the ancestry, in order of id; it has no rows unless it is being kept
     # Working space for decoding, sensing and the neurons. Nothing in it outlasts a turn.
     search: np.ndarray
     nearby: np.ndarray
@@ -150,6 +171,7 @@ def empty_state(parameters: Parameters, longest: int) -> State:
         slots=np.arange(1, slots, dtype=np.uint32),
         queue=np.zeros(cells + 1, np.uint32),
         neighbourhoods=neighbourhoods,
+        lives=np.zeros(0, LIFE),
         search=search_scratch(words),
         nearby=np.zeros(neighbourhoods.shape[2], np.uint32),
         heard=np.zeros((2, neighbourhoods.shape[2]), HEARD),

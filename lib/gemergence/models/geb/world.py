@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from gemergence.arguments import whole_number
 from gemergence.docstrings import filled_from
-from gemergence.models.geb import census, snapshots
+from gemergence.models.geb import census, engine, lives, snapshots
 from gemergence.models.geb.anatomy import SHARED, Agent, kept_rules, read_network
+from gemergence.models.geb.ancestry import Ancestry
 from gemergence.models.geb.checkpoint import Saved, pack, unpack
 from gemergence.models.geb.founding import new_world
 from gemergence.models.geb.genepool import GenePool
@@ -342,10 +343,7 @@ class World:
         >>> print(*geb.World.arena(["111011001011100"]).agent(0).rules)
         any -> 1, 0; 011100
         """
-        state = self._runner.whole_state()
-        slots = np.flatnonzero(state.agents["alive"] & (state.agents["id"] == id))
-        if not len(slots):
-            raise KeyError(f"no living agent has the id {id!r}; agents() lists those that do")
+        state, slots = self._runner.whole_state(), np.array([self._slot(id)])
         record, nodes = state.agents[slots[0]], state.nodes[slots[0]]
         threshold = self.parameters.action_threshold
         row = census.sighting_table(state.agents[slots], self.step, threshold).iloc[0]
@@ -363,6 +361,71 @@ class World:
             network=read_network(record, nodes),
             outputs=nodes["output"][: record["nodes"]].copy(),
         )
+
+    def mute(self, id: int, nodes: Iterable[int]) -> None:
+        """Make a lesion: hide some of an agent's output nodes from the other agents' senses.
+
+        The nodes still drive the agent's own actions, and its children don't inherit the lesion.
+
+        Parameters
+        ----------
+        id : int
+            A living agent, whose network has finished growing.
+        nodes : iterable of int
+            Positions of output nodes in its network. These replace any that were muted before.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> arena = geb.World.arena(["0"] * 2)
+        >>> statistics = arena.run(1)
+        >>> arena.mute(0, [arena.agent(0).network.labels.index("o01")])
+        """
+        state = self._runner.whole_state()
+        record = state.agents[self._slot(id)]
+        if record["developing"]:
+            raise ValueError(
+                f"agent {id} is still growing, so its nodes have no fixed positions. Run the world "
+                f"until its age is {self.parameters.development_steps}."
+            )
+        last = int(record["outputs"]) - 1
+        chosen = {whole_number("an output node's position", node, 0, last) for node in nodes}
+        record["muted"] = np.bitwise_or.reduce(1 << np.array([*chosen], np.int64))
+        engine.summarise_all_outputs(state)
+
+    def keep_ancestry(self, limit: int | None = None) -> None:
+        """From now on, remember who descends from whom. This changes nothing in the run.
+
+        Parameters
+        ----------
+        limit : int, optional
+            The most agents to remember, at 67 bytes each. `Ancestry` says which are forgotten. The
+            default is 100,000, or the smallest limit allowed if that is more: 16 for each cell.
+
+        Examples
+        --------
+        >>> from gemergence.models import geb
+        >>> world = geb.World(size=10)
+        >>> world.keep_ancestry()
+        >>> len(world.ancestry().table)
+        100
+        """
+        if len(self._runner.whole_state().lives):
+            raise ValueError("this world is keeping its ancestry already")
+        self._runner.keep_ancestry(lives.checked_limit(limit, self.parameters))
+
+    def ancestry(self) -> Ancestry:
+        """The living and the remembered dead, since `keep_ancestry` was called.
+
+        Returns
+        -------
+        Ancestry
+            A copy, which doesn't change as the world runs on. `Ancestry` has examples.
+        """
+        state = self._runner.whole_state()
+        if not len(state.lives):
+            raise ValueError("this world keeps no ancestry: call keep_ancestry() before running it")
+        return Ancestry(lives.up_to_date(state))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint, from which `load` carries on exactly.
@@ -402,6 +465,13 @@ class World:
         """
         snapshot = snapshots.capture(self._runner.whole_state())
         return pack(Saved(self.seed, self.parameters, snapshot, self._runner.rows()))
+
+    def _slot(self, id: int) -> int:
+        agents = self._runner.whole_state().agents
+        slots = np.flatnonzero(agents["alive"] & (agents["id"] == id))
+        if not len(slots):
+            raise KeyError(f"no living agent has the id {id!r}; agents() lists those that do")
+        return int(slots[0])
 
     def _living(self) -> np.ndarray:
         state = self._runner.whole_state()
