@@ -1,4 +1,4 @@
-"""Drawings of Geb's world and of its agents' networks."""
+"""Drawings of Geb's world, of its agents' networks and of their descent."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -103,6 +103,65 @@ def draw_species(ax: Axes, shares: pd.DataFrame) -> None:
             ax.text(thousands[peak], middle, str(name), ha="center", va="center", fontsize=8)
         bottom = bottom + share.to_numpy()
     ax.set(ylim=(0, 1))
+
+
+def draw_phylogeny(ax: Axes, tree: pd.DataFrame) -> None:
+    """Draw lineages from left to right in time, with a dot for the behaviour at each one's tip.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        Where to draw.
+    tree : DataFrame
+        What `Ancestry.tree` returns.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from gemergence.models import geb
+    >>> from gemergence.plots.geb import draw_phylogeny
+    >>> world = geb.World(size=8)
+    >>> world.keep_ancestry()
+    >>> statistics = world.run(100)
+    >>> draw_phylogeny(Figure().subplots(), world.ancestry().tree())
+    """
+    branches = _branches(tree)
+    born, rows = tree["born"], np.arange(len(branches))
+    tips = tree.loc[[tip for tip, _, _ in branches]]
+    forks = born[[fork for _, fork, _ in branches]].to_numpy()
+    style: dict[str, Any] = {"color": "#555555", "linewidth": 0.5}
+    ax.hlines(rows, forks, tips["born"], **style)
+    ax.vlines(forks, [trunk for _, _, trunk in branches], rows, **style)
+    colours = [BEHAVIOUR_COLOURS[name] for name in tips["behaviour"]]
+    ax.scatter(tips["born"], rows, s=9, c=colours, linewidths=0, zorder=3)
+    ax.set(xlabel="step of birth", yticks=[], ylabel="lineages")
+    ax.spines["left"].set_visible(False)
+    ax.invert_yaxis()
+
+
+def _branches(tree: pd.DataFrame) -> list[tuple[int, int, int]]:
+    """For each row of a phylogeny: its tip, the agent that it forks from, and that agent's row.
+
+    At a fork, the line that lasts longest goes straight on, and the others start rows below it.
+    """
+    children: dict[int, list[int]] = {id: [] for id in tree.index}
+    last = {id: id for id in tree.index}  # Each agent's latest descendant, by id.
+    for id, ancestor in zip(tree.index[::-1], tree["ancestor"][::-1], strict=True):
+        if ancestor in children:
+            children[ancestor].append(id)
+            last[ancestor] = max(last[ancestor], last[id])
+    roots = tree.index[~tree["ancestor"].isin(tree.index)]
+    branches: list[tuple[int, int, int]] = []
+    waiting: list[tuple[int, int, int | None]] = [(root, root, None) for root in roots]
+    while waiting:
+        id, fork, trunk = waiting.pop()
+        row = len(branches)
+        branches.append((last[id], fork, row if trunk is None else trunk))
+        while children[id]:
+            *others, longest = sorted(children[id], key=last.__getitem__)
+            waiting += [(other, id, row) for other in others]
+            id = longest
+    return branches
 
 
 def draw_network(ax: Axes, network: geb.Network, parameters: geb.Parameters | None = None) -> None:

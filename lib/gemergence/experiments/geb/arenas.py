@@ -6,13 +6,14 @@ from dataclasses import asdict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gemergence.experiments.geb.pieces import Sample
+from gemergence.experiments.geb.pieces import SAMPLE_EVERY, Sample
 from gemergence.models import geb
 from gemergence.models.geb.parameters import Constant
 
 ERA_SAMPLES = 5
+ERA_STEPS = ERA_SAMPLES * SAMPLE_EVERY
 SETTLE = 20  # steps for a network to grow before it is scored
-_EVOLUTION = ("breeding", "lethal", "crossover", "mutations")  # An arena switches these off.
+EVOLUTION = ("breeding", "lethal", "crossover", "mutations")  # An arena switches these off.
 
 
 def adults(samples: Iterable[Sample], behaviour: str | None = None) -> list[str]:
@@ -43,7 +44,8 @@ def dominant_spinners(samples: Iterable[Sample]) -> list[str]:
 
 def pick(genotypes: Sequence[str], count: int, random: np.random.Generator) -> list[str]:
     """`count` genotypes at random, with none picked twice until all have been picked once."""
-    return [genotypes[row] for row in np.resize(random.permutation(len(genotypes)), count)]
+    rows = np.resize(random.permutation(len(genotypes)), count)
+    return [genotypes[int(row)] for row in rows]
 
 
 def arena(
@@ -54,8 +56,8 @@ def arena(
     **changes: Constant,
 ) -> geb.World:
     """`World.arena` with the constants of the run that the genotypes come from."""
-    kept = {name: value for name, value in asdict(parameters).items() if name not in _EVOLUTION}
-    return geb.World.arena(genotypes, positions, seed=seed, **kept | changes)
+    kept = {name: value for name, value in asdict(parameters).items() if name not in EVOLUTION}
+    return geb.World.arena(genotypes, positions, None, seed, "paper", **kept | changes)
 
 
 def next_seed(random: np.random.Generator) -> int:

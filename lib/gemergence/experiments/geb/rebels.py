@@ -1,4 +1,4 @@
-"""The search for rebels: agents that turn to face spinners, and hold their course as they attack."""
+"""The search for rebels: agents that turn to face spinners, and hold course as they attack."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -90,6 +90,17 @@ def confront(
     results = [_confront_together(group, spinners, parameters, random, steps) for group in groups]
     errors, attacks = map(np.concatenate, zip(*results, strict=True))
     return errors, attacks
+
+
+def bearings(
+    genotype: str, spinners: list[str], parameters: geb.Parameters, seed: int, trials: int = 1000
+) -> dict[str, np.ndarray]:
+    """An agent's heading from the spinners at every step of many trials, sighted and blind."""
+    senses = {"sighted": parameters, "blind": replace(parameters, sensing_gain=0)}
+    return {
+        name: confront([genotype] * trials, spinners, constants, seed)[0].ravel()
+        for name, constants in senses.items()
+    }
 
 
 def _confront_together(

@@ -1,6 +1,6 @@
 """Ensembles of Geb runs, cut into cached pieces that the notebooks share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 import pandas as pd
@@ -74,9 +74,13 @@ class Run:
         """The samples after the step `first`, up to and including the step `last`."""
         return [sample for sample in self.samples if first < sample.step <= last]
 
+    def last_save(self, step: int) -> bytes:
+        """The latest checkpoint at or before a step."""
+        return self.saved[max(saved for saved in self.saved if saved <= step)]
+
     def world(self, step: int) -> geb.World:
         """The world as it was at a step, rerun from the last save before it."""
-        world = geb.World.from_bytes(self.saved[max(s for s in self.saved if s <= step)])
+        world = geb.World.from_bytes(self.last_save(step))
         world.run(step - world.step, progress=False)
         return world
 
@@ -120,6 +124,12 @@ def ensemble(counts: Mapping[str, int], steps: int, **changes: Constant) -> list
         for run, piece in zip(going, pieces, strict=True):
             run.add(piece)
     return runs
+
+
+def long_ensemble(sizes: Mapping[str, Sequence[int]], **changes: Constant) -> list[Run]:
+    """An `ensemble` in which each model has its own [number of runs, number of steps]."""
+    parts = (ensemble({model: count}, steps, **changes) for model, (count, steps) in sizes.items())
+    return [run for part in parts for run in part]
 
 
 def _unstarted(model: str, number: int, parameters: geb.Parameters, seed: int) -> Run:
