@@ -1,4 +1,5 @@
 import copy
+import hashlib
 import io
 import json
 import os
@@ -35,6 +36,33 @@ def test_the_first_format_opens_whole_and_runs_on_as_it_did():
         102930,
         11792,
     ]
+
+
+def fingerprint(world):
+    tables = (table.to_csv(lineterminator="\n") for table in (world.history, world.agents()))
+    return hashlib.sha256(("".join(tables) + " ".join(world.gene_pool())).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("ancestry", [False, True])
+def test_the_first_format_resumes_exactly_as_its_own_release_did(ancestry):
+    world = geb.World.load(FIXTURE.with_name("geb_v1_channon.npz"))
+    if ancestry:
+        world.keep_ancestry()
+    world.run(450)
+    assert fingerprint(world) == "823d1ce25ae33e87"
+
+
+def test_a_world_that_needs_nothing_newer_is_written_in_the_first_format():
+    stored, written = np.load(FIXTURE), np.load(io.BytesIO(geb.World.load(FIXTURE).to_bytes()))
+    assert list(written) == list(stored)
+    assert all(np.array_equal(written[name], stored[name]) for name in stored)
+
+
+def test_the_second_format_opens_whole_and_runs_on_as_it_did():
+    world = geb.World.load(FIXTURE.with_name("geb_v2.npz"))
+    assert (world.step, len(world.ancestry().table)) == (4050, 534)
+    world.run(450)
+    assert (fingerprint(world), len(world.ancestry().tree())) == ("5e7b060ce80ed456", 114)
 
 
 @given(st.lists(st.tuples(st.integers(0, 130), st.booleans()), max_size=4), st.booleans())
@@ -108,7 +136,7 @@ def test_damage_is_refused_or_harmless(place, bit, cut_short):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"header": {"format": 2}}, "format 2.*Upgrade"),
+        ({"header": {"format": 3}}, "format 3.*Upgrade"),
         ({"header": {"kind": "other"}}, "isn't a Geb checkpoint"),
         ({"header": {"clock": {}}}, "lacks 'step'"),
         ({"x": lambda x: x + 10**6}, "its x"),

@@ -190,8 +190,23 @@ def test_reference_genotypes_grow_the_reference_networks(case):
 
 
 def test_the_papers_example_holds_its_two_printed_rules():
-    rules = geb.decode("111011001011100000", overlap_filter=False)
+    rules = geb.decode("111011001011100000", reading="literal")
     assert [str(rule) for rule in rules] == ["any -> 1, 0; 011100", "1 -> 0, 1; 100000"]
+
+
+def test_the_shortest_rule_has_eleven_bits():
+    assert len(geb.decode("11111000000")) == 1
+    assert not any(reference.decode(f"{number:010b}") for number in range(2**10))
+
+
+def test_the_literal_noise_on_actions_has_the_range_of_a_resting_neuron():
+    world, resting = geb.World.arena(["0"], reading="literal"), []
+    for _ in range(100):
+        world.run(1)
+        resting.append(world.agent(0).outputs[2])
+    constants = world.parameters
+    loudest = (constants.noise - 1) * constants.slope // 1024
+    assert 0.9 * loudest < max(resting) <= loudest == world.record(3000)["move"].max()
 
 
 def segment(character):

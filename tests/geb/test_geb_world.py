@@ -1,5 +1,6 @@
 import copy
 import functools
+import io
 import tracemalloc
 
 import numpy as np
@@ -115,6 +116,38 @@ def test_extinction_ends_the_run_and_is_reported(tmp_path):
         assert geb.World.load(tmp_path / "end.npz").run(100).empty
 
 
+def test_muted_outputs_are_not_sensed_but_still_act():
+    def crowd(**constants):
+        world = geb.World.arena(["0"] * 30, size=6, **constants)
+        world.run(1)
+        return world
+
+    heard, muted, blind = crowd(), crowd(), crowd(sensing_gain=0)
+    for id in range(30):
+        muted.mute(id, [0])
+    muted = geb.World.from_bytes(muted.to_bytes())
+    heard, muted, blind = (world.record(50).tail(1200) for world in (heard, muted, blind))
+    assert muted["reproduce"].tolist() == blind["reproduce"].tolist()
+    assert 0 < muted["reproduce"].mean() < heard["reproduce"].mean() / 2
+
+
+def test_only_outputs_of_a_grown_network_can_be_muted():
+    world = geb.World.arena(["0"])
+    with pytest.raises(ValueError, match="still growing"):
+        world.mute(0, [0])
+    world.run(1)
+    with pytest.raises(ValueError, match="output node's position"):
+        world.mute(0, [1])
+
+
+def test_children_do_not_inherit_a_lesion():
+    world = geb.World.arena(["0"] * 30, size=6, breeding=True)
+    world.run(1)
+    world.mute(world.agents().index[0], [0])
+    world.run(1000)
+    assert "muted" not in np.load(io.BytesIO(world.to_bytes()))
+
+
 def test_a_large_world():
     world = geb.World(seed=0, size=80)
     assert world.run(100)["population"].item() > 6000
@@ -193,7 +226,7 @@ def test_a_gene_pool_gives_back_its_genotypes(genotypes):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: geb.World(reading="book"), ValueError, "'paper', 'channon'"),
+        (lambda: geb.World(reading="book"), ValueError, "'paper', 'literal', 'channon'"),
         (lambda: geb.World(sise=10), TypeError, "no constant 'sise'"),
         (lambda: geb.World(size=10**6), ValueError, "size must be a whole number from 3"),
         (lambda: geb.World(size=1000, radius=50), ValueError, "radius"),
