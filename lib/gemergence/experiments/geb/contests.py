@@ -81,7 +81,8 @@ def around_takeover(runs: Iterable[Run], gap: int, repeats: int) -> pd.DataFrame
     ----------
     runs : iterable of Run
     gap : int
-        A run is left out unless it went on for this many steps after the takeover.
+        A run is left out unless it went on for this many steps after the takeover, and had
+        spinners in the samples that follow it.
     repeats : int
         The number of contests for each kind of invader.
 
@@ -100,6 +101,8 @@ def around_takeover(runs: Iterable[Run], gap: int, repeats: int) -> pd.DataFrame
             if step + gap > run.step:
                 continue
             spinners = adults(era(run.samples, step + arenas.ERA_STEPS), "spinner")
+            if not spinners:
+                continue
             end = era(run.samples, run.step)
             still_spinning = set(adults(end, "spinner"))
             invaders = {
