@@ -196,11 +196,10 @@ def test_the_two_lesions_hide_equal_numbers_of_different_outputs():
     assert not assays.listens_for_signals(geb.develop("0"), PAPER)
 
 
-def test_a_contest_is_fair_between_equals_and_won_by_the_stronger():
-    padded = SPINNER + "0" * 300
-    equal = [contests.gene_share(["0" * 50], ["0" * 50], PAPER, seed) for seed in range(12)]
+def test_a_contest_is_fair_between_equals_of_any_length_and_won_by_the_stronger():
+    equal = [contests.gene_share(["0" * 400], ["0" * 50], PAPER, seed) for seed in range(12)]
     assert np.mean(equal) == pytest.approx(contests.FAIR_SHARE, abs=0.04)
-    assert contests.gene_share([padded], ["0" * len(padded)], PAPER, seed=0) > 0.4
+    assert contests.gene_share([SPINNER], ["0" * 400], PAPER, seed=0) > 0.4
 
 
 def test_crosses_join_one_parents_front_to_the_others_back():
@@ -237,7 +236,7 @@ def test_the_latest_common_ancestor():
     assert np.isnan(descent.common_ancestor_born(tree.assign(ancestor=[-1, -1, 0, 1])))
 
 
-def test_a_drawn_phylogeny_has_a_line_from_each_fork_to_each_tip():
+def test_a_drawn_phylogeny_has_a_line_to_each_fork_and_each_tip():
     tree = pd.DataFrame(
         {"ancestor": [-1, 0, 0, 1, 1], "born": [0, 2, 3, 5, 9], "behaviour": "idle"}
     )
@@ -245,7 +244,13 @@ def test_a_drawn_phylogeny_has_a_line_from_each_fork_to_each_tip():
     draw.draw_phylogeny(ax, tree)
     plt.close()
     lines = [segment.tolist() for segment in ax.collections[0].get_segments()]
-    assert lines == [[[0, 0], [9, 0]], [[2, 1], [5, 1]], [[0, 2], [3, 2]]]
+    assert lines == [
+        [[0, 0.75], [0, 0.75]],
+        [[0, 1.5], [2, 1.5]],
+        [[0, 0], [3, 0]],
+        [[2, 1], [5, 1]],
+        [[2, 2], [9, 2]],
+    ]
 
 
 @pytest.mark.parametrize(

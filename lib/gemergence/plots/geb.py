@@ -125,43 +125,46 @@ def draw_phylogeny(ax: Axes, tree: pd.DataFrame) -> None:
     >>> statistics = world.run(100)
     >>> draw_phylogeny(Figure().subplots(), world.ancestry().tree())
     """
-    branches = _branches(tree)
-    born, rows = tree["born"], np.arange(len(branches))
-    tips = tree.loc[[tip for tip, _, _ in branches]]
-    forks = born[[fork for _, fork, _ in branches]].to_numpy()
-    style: dict[str, Any] = {"color": "#555555", "linewidth": 0.5}
-    ax.hlines(rows, forks, tips["born"], **style)
-    ax.vlines(forks, [trunk for _, _, trunk in branches], rows, **style)
-    colours = [BEHAVIOUR_COLOURS[name] for name in tips["behaviour"]]
-    ax.scatter(tips["born"], rows, s=9, c=colours, linewidths=0, zorder=3)
+    children: dict[int, list[int]] = {id: [] for id in tree.index}
+    for id, ancestor in tree["ancestor"].to_dict().items():
+        children.get(ancestor, []).append(id)
+    roots = tree.index[~tree["ancestor"].isin(tree.index)].tolist()
+    rows, born = pd.Series(_rows(children, roots)), tree["born"]
+    forks = dict(zip(roots, roots, strict=True))  # the agent at which each one's branch began
+    for id, own in children.items():
+        forks |= dict.fromkeys(own, id if len(own) > 1 else forks[id])
+    ends = [id for id, own in children.items() if len(own) != 1]
+    starts = [forks[id] for id in ends]
+    style: dict[str, Any] = {"color": "#555555", "linewidth": 0.6}
+    ax.hlines(rows[ends], born[starts], born[ends], **style)
+    ax.vlines(born[starts], rows[starts], rows[ends], **style)
+    tips = [id for id in ends if not children[id]]
+    colours = [BEHAVIOUR_COLOURS[name] for name in tree["behaviour"][tips]]
+    ax.scatter(born[tips], rows[tips], s=10, c=colours, linewidths=0, zorder=3)
     ax.set(xlabel="step of birth", yticks=[], ylabel="lineages")
     ax.spines["left"].set_visible(False)
     ax.invert_yaxis()
 
 
-def _branches(tree: pd.DataFrame) -> list[tuple[int, int, int]]:
-    """For each row of a phylogeny: its tip, the agent that it forks from, and that agent's row.
+def _rows(children: dict[int, list[int]], roots: list[int]) -> dict[int, float]:
+    """Each agent's height in a phylogeny: a row for each tip, and the rest amid their children.
 
-    At a fork, the line that lasts longest goes straight on, and the others start rows below it.
+    At each fork, the branch that lasts longest is drawn lowest.
     """
-    children: dict[int, list[int]] = {id: [] for id in tree.index}
-    last = {id: id for id in tree.index}  # Each agent's latest descendant, by id.
-    for id, ancestor in zip(tree.index[::-1], tree["ancestor"][::-1], strict=True):
-        if ancestor in children:
-            children[ancestor].append(id)
-            last[ancestor] = max(last[ancestor], last[id])
-    roots = tree.index[~tree["ancestor"].isin(tree.index)]
-    branches: list[tuple[int, int, int]] = []
-    waiting: list[tuple[int, int, int | None]] = [(root, root, None) for root in roots]
+    latest: dict[int, int] = {}  # the id of each agent's last descendant
+    for id in reversed(children):
+        latest[id] = max([id, *(latest[child] for child in children[id])])
+    rows: dict[int, float] = {}
+    waiting = sorted(roots, key=latest.__getitem__, reverse=True)
     while waiting:
-        id, fork, trunk = waiting.pop()
-        row = len(branches)
-        branches.append((last[id], fork, row if trunk is None else trunk))
-        while children[id]:
-            *others, longest = sorted(children[id], key=last.__getitem__)
-            waiting += [(other, id, row) for other in others]
-            id = longest
-    return branches
+        id = waiting.pop()
+        if not children[id]:
+            rows[id] = len(rows)
+        waiting += sorted(children[id], key=latest.__getitem__, reverse=True)
+    for id, own in reversed(children.items()):
+        if own:
+            rows[id] = sum(rows[child] for child in own) / len(own)
+    return rows
 
 
 def draw_network(ax: Axes, network: geb.Network, parameters: geb.Parameters | None = None) -> None:

@@ -21,6 +21,16 @@ SIDE = 20  # cells
 STEPS = 200
 
 
+def padded(genotypes: Sequence[str]) -> list[str]:
+    """The genotypes, with zeros added to make them all one length.
+
+    Otherwise the longer would win whatever their behaviour: they give a child more of its bits, and
+    each child's one mutation is less likely to hit their rules.
+    """
+    longest = max(map(len, genotypes))
+    return [genotype.ljust(longest, "0") for genotype in genotypes]
+
+
 def gene_share(
     invaders: Sequence[str], residents: Sequence[str], parameters: geb.Parameters, seed: int
 ) -> float:
@@ -30,7 +40,7 @@ def gene_share(
     are no better and no worse than the residents, its expected value is `FAIR_SHARE`.
     """
     random = np.random.default_rng(seed)
-    genotypes = pick(invaders, INVADERS, random) + pick(residents, RESIDENTS, random)
+    genotypes = padded(pick(invaders, INVADERS, random) + pick(residents, RESIDENTS, random))
     rules = {name: getattr(parameters, name) for name in arenas.EVOLUTION}
     world = arenas.arena(genotypes, parameters, next_seed(random), size=SIDE, **rules)
     world.keep_ancestry()
@@ -117,12 +127,16 @@ def around_takeover(runs: Iterable[Run], gap: int, repeats: int) -> pd.DataFrame
 
 
 def rebels_among_spinners(runs: Iterable[Run], found: pd.DataFrame, repeats: int) -> pd.DataFrame:
-    """Set each run's rebels, from `rebels.search`, among the spinners that they were tried on."""
+    """Set each run's rebels, from `rebels.search`, among the spinners that they were tried on.
+
+    The control is "any adult" of the time that the rebels came from.
+    """
     tasks = []
     for run in runs:
         if rebels := rebels_of(run, found):
             spinners = arenas.dominant_spinners(run.samples)
-            contest = {"invaders": {"rebels": rebels}, "residents": spinners}
+            invaders = {"rebels": rebels, "any adult": adults(run.samples[len(run.samples) // 2 :])}
+            contest = {"invaders": invaders, "residents": spinners}
             tasks.append(task(run, "rebels' invasion", repeats, **contest))
     return run_all(tasks)
 

@@ -64,7 +64,7 @@ def hybrid_contests(
     DataFrame
         The `share` of the genes won by each kind of `invaders`: crosses "within species",
         "between species", and "between runs". The last have one parent from the previous run in
-        the list, and show what a real barrier to breeding would look like.
+        the list, and so are as distant as a cross can be.
     """
     tasks = []
     for number, (run, table) in enumerate(zip(runs, members, strict=True)):

@@ -112,7 +112,8 @@ class Ancestry:
         """How many of the living descend from some agents, through both parents.
 
         A child counts towards each parent by the share of its bits that the parent gave. So the
-        descendants of all the founders add up to the population.
+        descendants of all the founders add up to the population. A longer genotype gives more bits,
+        so to compare two kinds of agent fairly, make their genotypes one length.
 
         Parameters
         ----------
