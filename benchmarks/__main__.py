@@ -1,6 +1,6 @@
 """Run the benchmarks, print their tables, and put them in the docs.
 
-python -m benchmarks [speed] [growth] [calibration]
+python -m benchmarks [speed] [growth] [calibration] [awkward] [coverage] [--eeg FILE]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import (
+    awkward,
     boids,
     coverage,
     false_positives,
@@ -81,15 +82,33 @@ def measure_calibration() -> None:
     publish("statistics.md", "false positives", false_positives.false_positives())
     publish("statistics.md", "power", false_positives.power())
     publish("statistics.md", "other tests", false_positives.other_tests())
+
+
+def measure_awkward() -> None:
+    publish("statistics.md", "shared causes", awkward.shared_causes())
+    publish("statistics.md", "filters", awkward.filters())
+
+
+def measure_coverage() -> None:
     publish("statistics.md", "coverage", coverage.coverage())
 
 
-PARTS = {"speed": measure_speed, "growth": measure_growth, "calibration": measure_calibration}
+PARTS = {
+    "speed": measure_speed,
+    "growth": measure_growth,
+    "calibration": measure_calibration,
+    "awkward": measure_awkward,
+    "coverage": measure_coverage,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
-    chosen = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--eeg", type=Path, metavar="FILE", help=awkward.real_eeg.__doc__)
+    arguments = parser.parse_args()
+    if arguments.eeg:
+        publish("statistics.md", "real EEG", awkward.real_eeg(arguments.eeg))
+    chosen = arguments.parts or ([] if arguments.eeg else list(PARTS))
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part called {', '.join(unknown)}")
     for part in chosen:

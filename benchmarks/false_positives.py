@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import signal
 from statsmodels.tsa.api import VAR
 
 import gemergence as ge
@@ -30,16 +29,6 @@ def correlated_persistent_trials(rng: np.random.Generator) -> np.ndarray:
     return series.with_memory(noise, 0.9)[:, 100:] + 3 * rng.standard_normal((100, 1, 3))
 
 
-def moving_average(rng: np.random.Generator) -> np.ndarray:
-    return signal.lfilter(np.ones(5), [1], rng.standard_normal(SHAPE), axis=0)[5:]
-
-
-def low_passed(rng: np.random.Generator) -> np.ndarray:
-    return signal.sosfiltfilt(
-        signal.butter(4, 0.3, output="sos"), rng.standard_normal(SHAPE), axis=0
-    )
-
-
 CASES = {
     "Gaussian": Case(partial(series.gaussian, shape=SHAPE)),
     "t(3)": Case(partial(series.heavy_tailed, shape=SHAPE)),
@@ -53,8 +42,6 @@ CASES = {
     "100 persistent trials of 30, offset": Case(correlated_persistent_trials, (1,), False),
     "Random walks": Case(partial(series.random_walks, shape=SHAPE), (1,), False),
     "Shared trend": Case(partial(series.shared_trend, shape=SHAPE), (1,)),
-    "Moving average of 5": Case(moving_average, (1,), False),
-    "Low-passed (warned of)": Case(low_passed, (1,), False),
 }
 
 
@@ -124,6 +111,32 @@ def alarms(rng: np.random.Generator) -> list[bool]:
         return [bool(ge.granger(trials).diagnostics.warnings)]
 
 
+def corrected_rejections(rng: np.random.Generator) -> list[bool]:
+    data = series.with_memory(rng.standard_normal((1000, 19)), 0.6)
+    found = ge.granger(data, check=False).corrected("fdr").pvalue.to_numpy() < ALPHA
+    return [found[~np.eye(19, dtype=bool)].any()]
+
+
+def leads(rng: np.random.Generator) -> list[bool]:
+    """Whether a lead is found between mixed sources, and the right way round for true links."""
+    noise = rng.standard_normal((1000, 2))
+    sources = np.column_stack(
+        [series.with_memory(noise[:, [n]], w) for n, w in enumerate((0.9, 0.2))]
+    )
+    mixed = sources @ [[1, 0.3], [0.3, 1]] + 0.5 * rng.standard_normal((1000, 2))
+    linked = sources + np.outer(0.3 * np.roll(sources[:, 0], 1), [0, 1])
+    noisy = linked @ [[1, 0.3], [0.3, 1]] + 0.5 * rng.standard_normal((1000, 2))
+    found = [ge.direction(d, check=False).pvalue.to_numpy() < ALPHA for d in (mixed, linked, noisy)]
+    plain = ge.granger(mixed, check=False).pvalue.to_numpy() < ALPHA
+    return [
+        found[0].any(),
+        plain[0, 1] or plain[1, 0],
+        found[1][1, 0],
+        found[2][1, 0],
+        found[2][0, 1],
+    ]
+
+
 def other_tests() -> pd.DataFrame:
     checks = {
         null_rejections: [
@@ -134,6 +147,14 @@ def other_tests() -> pd.DataFrame:
             "Permutation test of causality: GARCH",
             "Permutation test of autonomy: GARCH",
         ],
+        corrected_rejections: ["Any link after FDR correction: 19 independent series"],
+        leads: [
+            "`direction`: a lead either way between mixed, noisy, independent sources",
+            "`granger`: a link either way between the same",
+            "`direction`: a true link of weight 0.3 (this is power)",
+            "`direction`: the same link, mixed and noisy (this is power)",
+            "`direction`: the reverse of that link",
+        ],
         alarms: ["Any warning from the diagnostics: 30 clean trials"],
     }
     rows = [
@@ -141,4 +162,4 @@ def other_tests() -> pd.DataFrame:
         for check, names in checks.items()
         for name, rate in zip(names, repeat(check, RUNS, names[0]).mean(axis=0), strict=True)
     ]
-    return pd.DataFrame(rows, columns=["Test", "False alarms"])
+    return pd.DataFrame(rows, columns=["Test", "Found"])

@@ -98,7 +98,8 @@ def test_text_names_the_one_true_link(analyze):
 
 def test_correction_is_added_beside_the_plain_pvalue(tidy):
     table = tidy("series.csv --correction bonferroni")
-    np.testing.assert_allclose(table["corrected_pvalue"], np.minimum(9 * table["pvalue"], 1))
+    family = np.where(table["source"] == table["target"], 3, 6)
+    np.testing.assert_allclose(table["corrected_pvalue"], np.minimum(family * table["pvalue"], 1))
     assert "corrected_pvalue" not in tidy("series.csv --correction none")
 
 
@@ -132,7 +133,7 @@ def test_eeg_with_an_evoked_response_and_a_copied_trial(analyze):
     trials = rng.normal(size=(30, 2, 60)) + np.array([response[1:], response[:-1]])
     np.save("eeg.npy", trials[[0, *range(30)]])
     command = "eeg.npy --axes trial,channel,time --order 1 --format json"
-    advice = " ".join(json.loads(analyze(command))["warnings"])
+    advice = " ".join(json.loads(analyze(f"{command} --test F"))["warnings"])
     assert "--remove-evoked" in advice
     assert "--drop-trials" in advice
 
@@ -420,3 +421,33 @@ def test_warnings_are_silenced_only_in_the_commands_thread_and_while_it_runs(mon
         assert warnings.filters == before
         warn("afterwards")
     assert [str(warning.message) for warning in seen] == ["other thread", "afterwards"]
+
+
+def test_covariates_angles_and_direction(analyze, tidy):
+    rng = np.random.default_rng(0)
+    driver, x, y, turns = rng.standard_normal((4, 600))
+    heading = 20 * turns.cumsum() % 360
+    data = pd.DataFrame({"x": x + driver, "y": y + np.roll(driver, 1), "d": driver, "h": heading})
+    data.to_csv("known.csv", index=False)
+    expected = ge.granger(data, covariates="d", angles={"h": 360})
+    table = tidy("known.csv --columns x y --covariates d --angles h=360")
+    np.testing.assert_allclose(table["pvalue"], np.ravel(expected.pvalue))
+    assert len(tidy("known.csv --no-angles")) == 16
+    leads = tidy("known.csv --columns x y --measure direction")
+    np.testing.assert_allclose(leads["value"], np.ravel(ge.direction(data[["x", "y"]]).value))
+    assert "1 of 2 links" in analyze("known.csv --columns x y --measure direction")
+
+
+def test_tracks_in_a_box(tidy):
+    positions = np.random.default_rng(0).normal(0, 0.5, (400, 3, 2)).cumsum(axis=0) % 10
+    np.save("box.npy", positions)
+    expected = ge.emergence(ge.trajectories.series(positions, (5, 5), box=10), "centre")
+    first = tidy("box.npy --origin 5 5 --box 10 --surrogates 0").iloc[0]
+    assert first["value"] == pytest.approx(expected.value)
+
+
+def test_values_can_be_had_without_a_test(analyze, tidy):
+    assert "pvalue" not in tidy("series.csv --test none")
+    assert "No link was tested." in analyze("series.csv --test none")
+    assert "G-emergence is" in analyze("series.csv --macro b --test none")
+    assert "p-values, uncorrected" in analyze("series.csv --correction none")

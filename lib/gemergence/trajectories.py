@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from gemergence.arrays import Floats
 from gemergence.errors import DataError, Remedy
 from gemergence.io import roles, timeline
+from gemergence.series import boxes
 from gemergence.series.positions import Positions, position_trials
 from gemergence.series.preprocessing import cleaned, prepare, remove_evoked
 from gemergence.series.table import trial_rows
@@ -172,6 +173,7 @@ def series(
     *,
     names: Sequence[str] | None = None,
     centre: Callable[[Floats], Floats] | None = None,
+    box: ArrayLike | None = None,
     fill: int = 0,
     smooth: int = 1,
     difference: bool = False,
@@ -192,6 +194,10 @@ def series(
     centre : callable, optional
         A function from (time, agent, coordinate) to (time, coordinate). The default is the centre
         of mass, which is NaN while any agent is missing.
+    box : float, list of float or False, optional
+        The side of a periodic box, or its side along each axis, with infinity for an axis that
+        doesn't wrap round. Distances and the default centre are then taken the short way round.
+        Positions that seem to wrap round are refused unless this is given, or is False.
     fill : int
         Interpolate positions across gaps of up to this many frames.
     smooth : int
@@ -220,11 +226,20 @@ def series(
     if len(columns) != agents:
         raise DataError(f"There are {len(columns)} names for {agents} agents")
 
+    sides = None if box is None or box is False else boxes.checked_box(box, dimensions)
     blocks = []
     for trial in trials:
-        trial = cleaned(trial, fill, smooth)
-        middle = centre(trial) if centre else np.einsum("tac->tc", trial) / agents
+        if box is None:
+            boxes.refuse_undeclared_box(trial)
+        if sides is None:
+            trial = cleaned(trial, fill, smooth)
+            middle = centre(trial) if centre else np.einsum("tac->tc", trial) / agents
+        else:
+            if fill or smooth != 1:  # A mean across an edge would land in the middle of the box.
+                trial = cleaned(boxes.unwrapped(trial, sides), fill, smooth)
+            middle = centre(trial) if centre else boxes.centre_in_box(trial, sides)
         offsets = np.concatenate([trial, middle[:, None]], axis=1) - point
+        offsets = offsets if sides is None else boxes.shortest(offsets, sides)
         distances = np.sqrt(np.einsum("tac,tac->ta", offsets, offsets))
         blocks.append(cleaned(distances, difference=difference))
     index = None

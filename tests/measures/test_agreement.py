@@ -143,7 +143,7 @@ def test_a_trend_is_fitted_by_default_and_never_by_the_papers_test(chain, refit)
     assert result.statistic.loc["y", "x"] == pytest.approx(slow.score([0], [1]))
     paper = ge.granger(data, order=2, test="F")
     assert_allclose(paper.value, refit([data], 2).matrix(), atol=1e-9)
-    assert "was not fitted" in paper.diagnostics.warnings[0]
+    assert "was not fitted" in " ".join(paper.diagnostics.warnings)
 
 
 def test_offsets_are_tested_by_instrumental_variables(rng, refit):

@@ -256,17 +256,18 @@ def test_copied_trials_and_flat_channels_are_named(rng):
     trials = rng.standard_normal((8, 100, 3))
     trials[5], trials[[2, 7], :, 1] = trials[1], 0
     with pytest.warns(UnreliableResultWarning):
-        notes = ge.granger(trials).diagnostics.warnings
-    assert "identical, so they count twice: 1 and 5" in notes[0]
-    assert "1 is flat in trials 2 and 7" in notes[1]
+        notes = ge.granger(trials, test="F").diagnostics.warnings
+    assert "identical, so they count twice: 1 and 5" in " ".join(notes)
+    assert "1 is flat in trials 2 and 7" in " ".join(notes)
 
 
-def test_an_evoked_response_is_detected_and_its_removal_offered(rng):
+def test_the_papers_test_warns_of_an_evoked_response(rng):
     noise = signal.lfilter([1], [1, -0.8], rng.standard_normal((30, 100, 2)), axis=1)
     trials = noise + 3 * np.exp(-(((np.arange(100) - 40) / 6) ** 2))[:, None]
-    with pytest.warns(UnreliableResultWarning, match="remove_evoked"):
-        ge.granger(trials)
-    assert not ge.granger(ge.trajectories.remove_evoked(trials)).diagnostics.warnings
+    with pytest.warns(UnreliableResultWarning) as caught:
+        ge.granger(trials, test="F")
+    assert "remove_evoked" in str(caught[-1].message)
+    assert not ge.granger(ge.trajectories.remove_evoked(trials), test="F").diagnostics.warnings
 
 
 @pytest.mark.filterwarnings("ignore::gemergence.UnreliableResultWarning")
@@ -276,11 +277,11 @@ def test_clean_trials_rarely_raise_an_alarm(rng):
 
 
 @pytest.mark.parametrize(("poles", "cutoff"), [(2, 0.3), (4, 0.6), (4, 0.2), (8, 0.05)])
-def test_low_passed_data_is_detected(rng, poles, cutoff):
+def test_the_papers_test_warns_of_low_passed_data(rng, poles, cutoff):
     noise = rng.standard_normal((3000, 2))
     smooth = signal.sosfiltfilt(signal.butter(poles, cutoff, output="sos"), noise, axis=0)
-    with pytest.warns(UnreliableResultWarning, match=r"low-pass.*can't be trusted"):
-        ge.granger(smooth)
+    with pytest.warns(UnreliableResultWarning, match=r"filter.*can't be trusted"):
+        ge.granger(smooth, test="F")
 
 
 @pytest.mark.filterwarnings("error")
@@ -288,11 +289,6 @@ def test_low_passed_data_is_detected(rng, poles, cutoff):
 def test_ordinary_autoregressions_raise_no_alarm(rng, denominator):
     data = signal.lfilter([1], denominator, rng.standard_normal((3000, 3)), axis=0)
     assert ge.granger(data).order <= 2
-
-
-def test_a_moving_average_is_warned_of(rng):
-    smoothed = signal.lfilter(np.ones(5), [1], rng.standard_normal((1000, 3)), axis=0)
-    assert "moving average" in " ".join(ge.granger(smoothed).diagnostics.warnings)
 
 
 def test_only_a_wide_fit_gets_a_progress_bar(rng, monkeypatch):

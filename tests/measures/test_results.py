@@ -46,9 +46,11 @@ def test_tidy_frames_hold_the_same_numbers(chain):
 
 def test_corrections(chain):
     result = ge.granger(chain)
-    flat = result.pvalue.to_numpy().ravel()
-    assert_allclose(np.ravel(result.corrected("bonferroni").pvalue), np.minimum(9 * flat, 1))
-    assert_allclose(np.ravel(result.corrected("fdr").pvalue), stats.false_discovery_control(flat))
+    for family in (np.eye(3, dtype=bool), ~np.eye(3, dtype=bool)):
+        plain = result.pvalue.to_numpy()[family]
+        strict, fdr = (result.corrected(m).pvalue.to_numpy()[family] for m in ("bonferroni", "fdr"))
+        assert_allclose(strict, np.minimum(len(plain) * plain, 1))
+        assert_allclose(fdr, stats.false_discovery_control(plain))
     with pytest.raises(ge.DataError, match="already"):
         result.corrected().corrected()
     emergence = ge.emergence(chain, "z")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import gemergence as ge
-from gemergence.analyze.options import Option, flag, given, whole
+from gemergence.analyze.options import Option, flag, given, several, whole
 from gemergence.errors import DataError
 
 if TYPE_CHECKING:
@@ -62,9 +62,23 @@ MACRO = _group("macro", "the macro variable; the other columns are its micros")
 SOURCE = _group("source", "measure one link, from here; repeat it for a group")
 TARGET = _group("target", "the link's target; alone, its G-autonomy")
 
-_LINEAR_MODEL = [
+ANGLES = several(
+    "angles",
+    "columns that wrap round, in radians or as NAME=PERIOD, such as heading=360",
+    none_help="no column wraps round, whatever it looks like",
+    names_columns=True,
+)
+
+_ANY_FIT = [
     Option("order", "lags, or aic, bic, hq or auto (the default)", type=_order, metavar="N"),
-    Option("test", "F is the paper's (default: robust)", choices=["robust", "F"]),
+    several(
+        "covariates", "known drivers, which are allowed for but not tested", names_columns=True
+    ),
+    ANGLES,
+]
+_LINEAR_MODEL = [
+    *_ANY_FIT,
+    Option("test", "F is the paper's (default: robust)", choices=["robust", "F", "none"]),
     Option(
         "estimator",
         "(default: regression, but state-space for dynamical dependence)",
@@ -83,6 +97,15 @@ MEASURES = [
     Measure("causality", lambda: ge.causality, _CAUSALITY, needs=[SOURCE, TARGET], takes=_MODEL),
     Measure("autonomy", lambda: ge.autonomy, _CAUSALITY, needs=[TARGET], takes=_MODEL),
     Measure(
+        "direction",
+        lambda: ge.direction,
+        "A positive lead means that the source predicts the target better than the reverse, and "
+        "that this turns round when time is run backward. Mixed or noisy signals don't do that "
+        "(Haufe et al. 2013).",
+        takes=_ANY_FIT,
+        tests_many_links=True,
+    ),
+    Measure(
         "emergence",
         lambda: ge.emergence,
         "G-emergence is a macro variable's G-autonomy, the gain from its own past, times its mean "
@@ -97,7 +120,7 @@ MEASURES = [
         "Ψ is what a macro variable tells of its own future, less what the micro variables tell "
         "one by one (Rosas et al. 2020).",
         needs=[MACRO],
-        takes=[whole("lag", "how far ahead psi looks (default: 1)", 1)],
+        takes=[whole("lag", "how far ahead psi looks (default: 1)", 1), ANGLES],
     ),
     Measure(
         "dynamical-dependence",

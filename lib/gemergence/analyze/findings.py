@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 import pandas as pd
 
 from gemergence import inference, trajectories
-from gemergence.analyze.catalogue import Measure
-from gemergence.analyze.loading import Loaded, columns
+from gemergence.analyze.catalogue import ANGLES, Measure
+from gemergence.analyze.loading import Loaded, angles, columns
 from gemergence.analyze.options import given
 from gemergence.analyze.parser import as_option
 from gemergence.errors import Advice
@@ -85,6 +85,13 @@ class Findings:
         """Whether the result is a matrix too wide to read as numbers."""
         return self.matrix_size > _MOST_READABLE_VARIABLES
 
+    @property
+    def shown(self) -> Outcome:
+        """The result as it is printed and drawn, with the correction that was asked for."""
+        if self.corrected or not self.result.test:
+            return self.corrected or self.result
+        return cast("Result | Emergence", self.result).corrected("none")
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each value. The null, and the interval of a single value, go on the first."""
@@ -101,6 +108,8 @@ class Findings:
 
     def significant_links(self) -> pd.DataFrame:
         """A matrix's links between different variables, strongest first."""
+        if not self.result.test:
+            return self.table.iloc[:0]
         pvalue = "corrected_pvalue" if self.corrected else "pvalue"
         table = self.table[["source", "target", "value", pvalue]]
         links = table[(table["source"] != table["target"]) & (table[pvalue] < ALPHA)]
@@ -109,7 +118,9 @@ class Findings:
     def summary(self) -> list[str]:
         """The answer, in a few sentences."""
         sentences = []
-        if self.is_matrix:
+        if self.is_matrix and not self.result.test:
+            sentences.append("No link was tested.")
+        elif self.is_matrix:
             n = self.matrix_size
             after = f"after {self.corrected.correction}" if self.corrected else "with no"
             sentences.append(
@@ -160,7 +171,7 @@ def measure_all(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> F
     already_measured = null or interval
     measured = cast(Outcome, already_measured.result) if already_measured else call(loaded.data)
     result = _advising_options(measured)
-    if measure.tests_many_links and args.correction != "none":
+    if measure.tests_many_links and result.test and args.correction != "none":
         corrected = cast("Result | Emergence", result).corrected(args.correction)
     return Findings(
         args.file.name, loaded, call, measure.meaning, result, corrected, null, interval
@@ -171,9 +182,13 @@ def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dic
     """The measure's keyword arguments. One column is passed as its name, and several as a list."""
     keywords = given(args, measure.options)
     for option in measure.options:
-        if option.names_columns and option.name in keywords:
+        if option is ANGLES and keywords.get("angles"):
+            keywords["angles"] = angles(loaded.data, keywords["angles"])
+        elif option.names_columns and keywords.get(option.name):
             names = columns(loaded.data, keywords[option.name])
             keywords[option.name] = names if len(names) > 1 else names[0]
+    if keywords.get("test") == "none":
+        keywords["test"] = None
     if loaded.origin:
         keywords["macro"] = trajectories.MACRO
     return keywords

@@ -18,7 +18,7 @@ _ROWS_IN_A_PIECE = 2000
 
 def as_text(findings: Findings) -> Iterator[str]:
     """The result, its strongest links, any interval or null, and a summary, for people to read."""
-    blocks = str(findings.result).split("\n\n")
+    blocks = str(findings.shown).split("\n\n")
     if findings.is_large:  # Keep only the heading and the notes.
         del blocks[1:-1]
     parts = [_paragraph(" ".join(findings.loaded.notes)), *blocks]

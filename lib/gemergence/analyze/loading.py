@@ -1,6 +1,7 @@
 """From the file and the options to the series that are measured."""
 
 import argparse
+import math
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
@@ -83,6 +84,21 @@ def columns(table: pd.DataFrame, words: list[str] | None) -> list[str]:
     return roles.require(table, _split(words or [], table.columns))
 
 
+def angles(table: pd.DataFrame, words: list[str] | None) -> dict[str, float]:
+    """The columns that --angles names, each with its period."""
+    periods = {}
+    for word in _split(words or [], table.columns):
+        name, _, period = (
+            word.rpartition("=") if "=" in word and word not in table else (word, "", "")
+        )
+        try:
+            turn = float(period) if period else math.tau
+        except ValueError:
+            raise DataError(f"The period of {name!r} must be a number, not {period!r}") from None
+        periods[roles.require(table, [name])[0]] = turn
+    return periods
+
+
 def _split(words: list[str], known: Container[str]) -> list[str]:
     """The names in an option's words. Commas separate names, except inside a known one."""
     parts = [[word] if word in known else word.split(",") for word in words]
@@ -96,6 +112,7 @@ def _select(
     excluded = columns(table, args.exclude)
     if args.columns:
         measured = given(args, [option for option in measure.options if option.names_columns])
+        measured["angles"] = list(angles(table, args.angles))
         table = table[columns(table, list(chain(args.columns, *measured.values())))]
     table = table.drop(columns=excluded, errors="ignore")
     if args.drop_trials:

@@ -132,6 +132,14 @@ GEOMETRY = [
     Option(
         "origin", "measure distances from this point", action=_Coordinates, nargs="+", metavar="X"
     ),
+    Option(
+        "box",
+        "the side of a periodic box, or its side along each axis",
+        none_help="there is no periodic box, whatever the tracks look like",
+        action=_Coordinates,
+        nargs="+",
+        metavar="SIDE",
+    ),
 ]
 
 # The command itself acts on the rest.

@@ -32,7 +32,7 @@ _SECTIONS = {
 _BY_NAME = {option.name: option for section in _SECTIONS.values() for option in section}
 
 _NEGATIVE_NUMBER = re.compile(r"-\d*\.?\d+")
-_NEEDS_NO_QUOTES = re.compile(r"[\w.,-]*\w")
+_NEEDS_NO_QUOTES = re.compile(r"[\w.,=-]*\w")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,6 +71,8 @@ def _typed(option: Option, value: object) -> str:
         return name
     if value is False:
         return flag(f"no_{option.name}")
+    if isinstance(value, dict):
+        value = [f"{key}={setting}" for key, setting in value.items()]
     words = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
     # argparse takes a word that starts with a dash for an option, unless "=" joins it to its own.
     if any(word.startswith("-") and not _NEGATIVE_NUMBER.fullmatch(word) for word in words):

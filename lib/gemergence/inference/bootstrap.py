@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
@@ -14,7 +15,7 @@ from gemergence.inference.resampling import draw_many, remeasured
 from gemergence.measures.g_emergence import emergence
 from gemergence.measures.protocol import Measure, repeating
 from gemergence.measures.shared_text import documented
-from gemergence.results.fitted import labelled_like
+from gemergence.results.fitted import Fitted, labelled_like
 from gemergence.results.resampled import Interval
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording, ranges
@@ -23,6 +24,15 @@ from gemergence.series.table import Data
 Resample = Callable[[np.random.Generator], Recording]
 
 _LEAST_TRIALS = 30  # Fewer give too narrow an interval when they are resampled whole.
+
+
+class Runs(NamedTuple):
+    """Runs of consecutive rows: where each starts, its length, its trial and its starting time."""
+
+    starts: Ints
+    lengths: Ints
+    trials: Ints
+    times: Ints
 
 
 @documented
@@ -83,13 +93,11 @@ def interval(
     """
     if not 0 < level < 1:
         raise DataError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
-    recording, measure = as_recording(data), partial(measure, **options)
+    measure = partial(measure, **options)
+    recording = as_recording(data, *map(measure.keywords.get, ("covariates", "angles")))
     observed = measure(recording)
     name, value, least, terms = observed.quantity(of)
-    if observed.diagnostics:
-        recording = replace(recording, terms=observed.diagnostics.terms)
-
-    resample, units, n_units = _resampler(recording, observed.order, block)
+    resample, units, n_units = _resampler(_as_fitted(recording, observed), observed.order, block)
     draw = partial(_measure_resample, resample, repeating(measure, observed), of)
     resampled, tail = draw_many(draw, resamples, seed, "resamples"), _tail(level, n_units)
     if terms is None:
@@ -109,15 +117,29 @@ def interval(
     )
 
 
+def _as_fitted(recording: Recording, observed: Fitted) -> Recording:
+    """The recording, marked so that each resample is prepared and fitted as it was itself."""
+    assert observed.diagnostics is not None
+    links = None
+    if preparation := observed.diagnostics.preparation:
+        recording = preparation.cleaned(recording)
+        links = preparation.link_series(recording, observed.degree)
+    return replace(recording, terms=observed.diagnostics.terms, links=links)
+
+
 def _resampler(recording: Recording, order: int, block: int | None) -> tuple[Resample, str, int]:
     """A function that draws a resample, with the name and the number of the units that it draws."""
+    # Rows are drawn from among those that every fit can use.
+    links = recording.links
+    usable, history = (links.recording, max(order, links.fitted)) if links else (recording, order)
     if block is None and recording.n_trials >= _LEAST_TRIALS:
-        return partial(_resample_trials, recording), "trials", recording.n_trials
-    rows = recording.n_rows(order)
+        draw = partial(_draw_trials, usable, history)
+        return partial(_resample, recording, order, draw), "trials", recording.n_trials
+    rows = usable.n_rows(history)
     block = min(round(2 * rows ** (1 / 3)), rows // 2) if block is None else block
     whole_number("block", block, high=rows // 2)
-    resample = partial(_resample_blocks, recording, order, block)
-    return resample, f"blocks of {block} rows", rows // block
+    draw = partial(_draw_blocks, usable, history, block)
+    return partial(_resample, recording, order, draw), f"blocks of {block} rows", rows // block
 
 
 def _tail(level: float, units: int) -> float:
@@ -160,26 +182,25 @@ def _measure_resample(
     return np.asarray(quantity.value if quantity.terms is None else quantity.terms)
 
 
-def _resample_trials(recording: Recording, rng: np.random.Generator) -> Recording:
+def _draw_trials(recording: Recording, order: int, rng: np.random.Generator) -> Runs:
     chosen = rng.integers(recording.n_trials, size=recording.n_trials)
     firsts = recording.trials.searchsorted(chosen)
     counts = recording.trials.searchsorted(chosen, side="right") - firsts
-    stretches = ranges(firsts, counts)
-    return _stitched(
-        recording,
-        recording.starts[stretches],
-        recording.lengths[stretches],
-        np.repeat(np.arange(len(chosen)), counts),
-        recording.start_times[stretches],
+    stretches, trials = ranges(firsts, counts), np.repeat(np.arange(len(chosen)), counts)
+    has_rows = recording.lengths[stretches] > order
+    stretches = stretches[has_rows]
+    return Runs(
+        recording.starts[stretches] + order,
+        recording.lengths[stretches] - order,
+        trials[has_rows],
+        recording.start_times[stretches] + order,
     )
 
 
-def _resample_blocks(
-    recording: Recording, order: int, block: int, rng: np.random.Generator
-) -> Recording:
+def _draw_blocks(recording: Recording, order: int, block: int, rng: np.random.Generator) -> Runs:
     """Draw blocks of usable rows. A block that passes the last row goes on from the first.
 
-    A block is cut wherever its rows aren't consecutive, and each piece brings its own past.
+    A block is cut wherever its rows aren't consecutive.
     """
     total = recording.n_rows(order)
     numbers = (rng.integers(total, size=(-(-total // block), 1)) + np.arange(block)) % total
@@ -188,24 +209,30 @@ def _resample_blocks(
     lengths = np.diff(firsts, append=total)
     by_trial = rows.position[firsts].argsort(kind="stable")
     firsts, lengths = firsts[by_trial], lengths[by_trial]
-    return _stitched(
-        recording,
-        rows.position[firsts] - order,
-        lengths + order,
-        recording.trials[rows.stretch[firsts]],
-        recording.times(rows)[firsts] - order,
-    )
+    trials = recording.trials[rows.stretch[firsts]]
+    return Runs(rows.position[firsts], lengths, trials, recording.times(rows)[firsts])
 
 
-def _stitched(
-    recording: Recording, starts: Ints, lengths: Ints, trials: Ints, start_times: Ints
+def _resample(
+    recording: Recording,
+    order: int,
+    draw: Callable[[np.random.Generator], Runs],
+    rng: np.random.Generator,
 ) -> Recording:
-    """A recording whose stretches are copies of the given spans."""
+    runs, links = draw(rng), recording.links
+    if links:
+        links = links._replace(recording=_stitched(links.recording, runs, links.fitted))
+    return replace(_stitched(recording, runs, order), links=links)
+
+
+def _stitched(recording: Recording, runs: Runs, order: int) -> Recording:
+    """A recording whose stretches are copies of the runs, each with its own past before it."""
+    lengths = runs.lengths + order
+    positions = ranges(runs.starts - order, lengths)
     return replace(
-        recording,
-        values=recording.values.take(ranges(starts, lengths), axis=1),
+        recording.mapped(lambda series: series.take(positions, axis=1)),
         starts=lengths.cumsum() - lengths,
         lengths=lengths,
-        trials=trials,
-        start_times=start_times,
+        trials=runs.trials,
+        start_times=runs.times - order,
     )

@@ -83,19 +83,29 @@ def agent_null(
             f"agents, not of shape {trials[0].shape}."
         )
     frames = [pd.DataFrame(series(trial)) for trial in trials]
-    observed = measure(frames if len(frames) > 1 else frames[0])
+    data = frames if len(frames) > 1 else frames[0]
+    observed = measure(data)
     name, value, *_ = observed.quantity(of)
     if not isinstance(value, float):
         raise DataError("The null needs a measure with one value, such as emergence or causality.")
+    again, statistic, statistic_name = repeating(measure, observed), value, name
+    if (
+        observed.diagnostics
+        and (prepared := observed.diagnostics.preparation)
+        and prepared.changes_rows
+    ):
+        # Surrogates aren't prepared as the data was, so the data is measured as they are too.
+        statistic = float(np.asarray(remeasured(again, data, of, "The data").value))
+        statistic_name = f"{name} of the series as given"
     shifted = partial(_shifted_series, series, frames[0].columns, observed.order)
-    draw = partial(_measure_surrogate, trials, shifted, repeating(measure, observed), of)
+    draw = partial(_measure_surrogate, trials, shifted, again, of)
     return NullTest(
         measure=name,
         value=value,
         method=f"against {surrogates} surrogates with each agent shifted in time",
         result=observed,
-        statistic=value,
-        statistic_name=name,
+        statistic=statistic,
+        statistic_name=statistic_name,
         null=draw_many(draw, surrogates, seed, "surrogates"),
     )
 

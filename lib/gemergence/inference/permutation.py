@@ -13,9 +13,8 @@ from gemergence.results.resampled import NullTest
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import chunk_rows
 from gemergence.series.table import Data
-from gemergence.series.variables import Names
+from gemergence.series.variables import Angles, Names
 from gemergence.var.estimate import Estimate
-from gemergence.var.model import choose_model
 from gemergence.var.questions import Question
 from gemergence.var.restrictions import Restrictions
 from gemergence.var.scores import Scores, score_statistic
@@ -32,6 +31,8 @@ def permutation_test(
     order: int | str = "auto",
     degree: int = 1,
     check: bool = True,
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> NullTest:
     """Test G-causality or, given only a `target`, G-autonomy, without the χ² approximation.
 
@@ -50,6 +51,8 @@ def permutation_test(
     $order
     $degree
     $check
+    $covariates
+    $angles
 
     Returns
     -------
@@ -71,17 +74,21 @@ def permutation_test(
     """
     if target is None:
         raise DataError("Name the target, and a source unless you are testing its autonomy.")
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     sources, targets = recording.variables.link(target if source is None else source, target)
-    model = choose_model(recording, order, degree, targets=targets)
-    estimate = Estimate(model, "robust", check)
+    estimate = Estimate(recording, order, degree, "robust", check, targets=targets)
     observed = one_link(estimate, sources, targets)
     assert observed.statistic is not None
 
-    restrictions = Restrictions(estimate.test_fit, Question([sources], [targets]), model.order)
-    pieces = Scores(estimate.test_fit, restrictions.blocks).pieces()
+    route, question = (
+        estimate.own if sources == targets else estimate.links,
+        Question([sources], [targets]),
+    )
+    fit, lags, _, echo = route.testbed
+    echo = route.echoes([question])[0].item() if echo else 0.0
+    pieces = Scores(fit, Restrictions(fit, question, lags).blocks).pieces()
     regressors, residuals = (np.concatenate(part, -1) for part in [*zip(*pieces, strict=True)][1:])
-    draw = partial(_permuted_statistic, regressors, residuals)
+    draw = partial(_permuted_statistic, regressors, residuals, echo)
     return NullTest(
         measure=observed.measure,
         value=observed.value,
@@ -93,7 +100,9 @@ def permutation_test(
     )
 
 
-def _permuted_statistic(regressors: Floats, residuals: Floats, rng: np.random.Generator) -> float:
+def _permuted_statistic(
+    regressors: Floats, residuals: Floats, echo: float, rng: np.random.Generator
+) -> float:
     shuffled = residuals[0].take(rng.permutation(residuals.shape[-1]), axis=-1)
     sums = (shuffled @ regressors.T).ravel()
     variance, step = np.zeros((len(sums), len(sums))), chunk_rows(len(sums))
@@ -101,4 +110,6 @@ def _permuted_statistic(regressors: Floats, residuals: Floats, rng: np.random.Ge
         rows = slice(first, first + step)
         terms = (shuffled[:, None, rows] * regressors[:, rows]).reshape(len(sums), -1)
         variance += terms @ terms.T
+    if echo:  # This adds what the opposite link alone could give, as the default test allows for.
+        sums = sums + variance[0] * np.sqrt(echo / variance[0, 0])
     return float(score_statistic(sums, variance))

@@ -7,6 +7,7 @@ from gemergence.measures.g_causality import autonomy, causality, granger
 from gemergence.measures.g_emergence import emergence
 from gemergence.measures.partial_causality import partial_granger
 from gemergence.measures.spectral_causality import band_causality, spectral
+from gemergence.measures.time_reversal import direction
 
 __all__ = [
     "adjusted_r2",
@@ -14,6 +15,7 @@ __all__ = [
     "band_causality",
     "causality",
     "dickey_fuller",
+    "direction",
     "dynamical_dependence",
     "emergence",
     "granger",

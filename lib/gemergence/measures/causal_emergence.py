@@ -14,7 +14,8 @@ from gemergence.results.psi import Psi
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording, Terms
 from gemergence.series.table import Data
-from gemergence.series.variables import Group, Micros, Names, joined
+from gemergence.series.variables import Angles, Group, Micros, Names, joined
+from gemergence.series.wrapping import refuse_wrapped
 from gemergence.var.diagnostics import on_trials
 from gemergence.var.gaussian_information import informations, pair_products
 from gemergence.var.lags import Lags
@@ -30,7 +31,13 @@ _ORDER_FOR_OFFSETS = 3
 @declared(Traits(history="lag", has_test=False))
 @documented
 def psi(
-    data: Data, macro: Names, *, lag: int = 1, micros: Micros = None, check: bool = True
+    data: Data,
+    macro: Names,
+    *,
+    lag: int = 1,
+    micros: Micros = None,
+    check: bool = True,
+    angles: Angles = None,
 ) -> Psi:
     """Ψ, Δ and Γ: whether a macro V says more about the future than its micros X do one by one.
 
@@ -53,6 +60,7 @@ def psi(
         By default every other variable is a micro. A list names them instead, with a list for each
         one that is a vector: ``[["x1", "y1"], ["x2", "y2"]]``.
     $check
+    $angles
 
     Returns
     -------
@@ -74,7 +82,9 @@ def psi(
     >>> result.value < 0  # The parts say more about the future of their sum than it does.
     True
     """
-    recording = as_recording(data)
+    recording = as_recording(data, angles=angles)
+    if recording.terms is None:
+        refuse_wrapped(recording)
     macros = recording.variables.group(macro)
     parts = recording.variables.named_micros(macros, micros)
     sizes = [len(group) for group in (macros, *parts.values())]
@@ -139,6 +149,6 @@ def _diagnose(recording: Recording, rows: int, terms: Terms, check: bool) -> Dia
             "has a trend tells much of its own future for that reason alone."
         )
     elif roots.is_possible:
-        remarks.append("Every series is stationary (Dickey–Fuller p < 0.05).")
+        remarks.append("No series wanders (Dickey–Fuller p < 0.05).")
     pvalues = dict(zip(recording.names, roots.pvalues(False).tolist(), strict=True))
     return Diagnostics(rows, given, terms, tuple(remarks), tuple(findings), pvalues)

@@ -14,12 +14,11 @@ from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording, Terms
 from gemergence.series.table import Data
-from gemergence.series.variables import Group, Micros, Names, joined
+from gemergence.series.variables import Angles, Group, Micros, Names, joined
 from gemergence.var import refusals
 from gemergence.var.design import Design
 from gemergence.var.estimate import Estimate
 from gemergence.var.lags import Lags
-from gemergence.var.model import choose_model
 
 # A macro counts as linear if the micros explain all but this share of its change from step to step.
 _ROUNDING = 0.01
@@ -36,6 +35,8 @@ def dynamical_dependence(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "state-space",
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result[float]:
     """G-causality to `macro` from all its micros together. Zero means that it has a law of its own.
 
@@ -57,6 +58,8 @@ def dynamical_dependence(
     $test
     $check
     $estimator
+    $covariates
+    $angles
 
     Returns
     -------
@@ -76,15 +79,15 @@ def dynamical_dependence(
     >>> round(ge.dynamical_dependence(data, macro="X3").value, 2)  # Nothing else drives X3.
     0.0
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     macros = recording.variables.group(macro)
     parts = recording.variables.named_micros(macros, micros)
     recording = recording.select(macros + joined(parts.values()))
     k, n = len(macros), recording.n_variables
     weights = _linear_components(recording, k)
     kept = tuple(np.delete(np.arange(n), k + replaceable(weights)).tolist())
-    model = choose_model(recording.select(kept), order, 1, test)
-    result = dependence_in(Estimate(model, test, check, estimator), tuple(range(k)))
+    estimate = Estimate(recording.select(kept), order, 1, test, check, estimator)
+    result = dependence_in(estimate, tuple(range(k)))
     assert result.diagnostics is not None
     remarks = (_on_linearity(len(weights), k), *result.diagnostics.remarks)
     return replace(result, diagnostics=replace(result.diagnostics, remarks=remarks))

@@ -16,9 +16,8 @@ from gemergence.measures.systems import every_pair, one_link
 from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Names
+from gemergence.series.variables import Angles, Names
 from gemergence.var.estimate import Estimate
-from gemergence.var.model import choose_model
 
 
 @declared(Traits(has_degree=True))
@@ -31,6 +30,8 @@ def granger(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result[pd.DataFrame]:
     """G-causality between every pair of variables, with G-autonomy on the diagonal.
 
@@ -47,6 +48,8 @@ def granger(
     $test
     $check
     $estimator
+    $covariates
+    $angles
 
     Returns
     -------
@@ -72,8 +75,8 @@ def granger(
     >>> print(result.value.loc["X2", "X1"].round(1), result.value.loc["X1", "X2"].round(1))
     0.7 0.0
     """
-    model = choose_model(as_recording(data), order, degree, test)
-    return every_pair(Estimate(model, test, check, estimator))
+    recording = as_recording(data, covariates, angles)
+    return every_pair(Estimate(recording, order, degree, test, check, estimator))
 
 
 @declared(Traits(has_degree=True))
@@ -88,6 +91,8 @@ def causality(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result[float]:
     """G-causality from `source` to `target`, given the past of every other variable (Eq. 2).
 
@@ -107,6 +112,8 @@ def causality(
     $test
     $check
     $estimator
+    $covariates
+    $angles
 
     Returns
     -------
@@ -129,10 +136,10 @@ def causality(
     >>> round(ge.causality(data, source="X1", target="X2").value, 1)
     0.7
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     sources, targets = recording.variables.link(source, target)
-    model = choose_model(recording, order, degree, test, targets=targets)
-    return one_link(Estimate(model, test, check, estimator), sources, targets)
+    estimate = Estimate(recording, order, degree, test, check, estimator, targets=targets)
+    return one_link(estimate, sources, targets)
 
 
 @declared(Traits(has_degree=True))
@@ -146,6 +153,8 @@ def autonomy(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result[float]:
     """How much the past of `target` helps to predict it, given every other variable's (Eq. 3).
 
@@ -163,6 +172,8 @@ def autonomy(
     $test
     $check
     $estimator
+    $covariates
+    $angles
 
     Returns
     -------
@@ -185,7 +196,7 @@ def autonomy(
     >>> round(ge.autonomy(data, "X3").value, 1)  # X3 remembers its own past.
     0.2
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     targets = recording.variables.group(target)
-    model = choose_model(recording, order, degree, test, targets=targets)
-    return one_link(Estimate(model, test, check, estimator), targets, targets)
+    estimate = Estimate(recording, order, degree, test, check, estimator, targets=targets)
+    return one_link(estimate, targets, targets)

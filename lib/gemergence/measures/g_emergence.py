@@ -11,9 +11,8 @@ from gemergence.measures.systems import System, labelled, one_number
 from gemergence.results.emergence import Emergence
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Group, Names, joined
+from gemergence.series.variables import Angles, Group, Names, joined
 from gemergence.var.estimate import Estimate
-from gemergence.var.model import choose_model
 from gemergence.var.questions import Question
 
 
@@ -28,6 +27,8 @@ def emergence(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Emergence:
     """G-emergence of `macro` from all the other variables, which are called its micros.
 
@@ -45,6 +46,8 @@ def emergence(
     $test
     $check
     $estimator
+    $covariates
+    $angles
 
     Returns
     -------
@@ -69,10 +72,10 @@ def emergence(
     >>> round(result.autonomy.value, 1), round(result.mean_upward, 1), round(result.value, 2)
     (0.2, 0.1, 0.02)
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     macros = recording.variables.group(macro)
-    model = choose_model(recording, order, degree, test, macro=macros)
-    return emergence_in(Estimate(model, test, check, estimator), macros)
+    estimate = Estimate(recording, order, degree, test, check, estimator, macro=macros)
+    return emergence_in(estimate, macros)
 
 
 def emergence_in(system: System, macro: Group) -> Emergence:

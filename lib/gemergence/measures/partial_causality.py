@@ -6,10 +6,10 @@ from gemergence.measures.systems import between_variables
 from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Names
-from gemergence.var.estimate import Estimate, Method
-from gemergence.var.model import choose_model
+from gemergence.series.variables import Angles, Names
+from gemergence.var.estimate import Estimate
 from gemergence.var.partial import PartialRestrictions, partial_robust_tests
+from gemergence.var.routes import Method
 from gemergence.var.state_space import refuse_singular_noise
 
 MEASURE = "partial G-causality"
@@ -26,6 +26,8 @@ def partial_granger(
     degree: int = 1,
     test: str | None = "robust",
     check: bool = True,
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result:
     """G-causality given the present, as well as the past, of every other variable.
 
@@ -42,6 +44,8 @@ def partial_granger(
     $degree
     $test
     $check
+    $covariates
+    $angles
 
     Returns
     -------
@@ -65,9 +69,9 @@ def partial_granger(
     >>> round(ge.partial_granger(data, "X1", "X2").value, 1)
     0.7
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     ends = recording.variables.optional_link(source, target)
-    model = choose_model(recording, order, degree, test)
-    refuse_singular_noise(model.fit)
-    method = Method(PartialRestrictions, partial_robust_tests)
-    return between_variables(Estimate(model, test, check, method=method), ends, MEASURE)
+    method = Method(PartialRestrictions, partial_robust_tests, has_autonomy=False)
+    estimate = Estimate(recording, order, degree, test, check, method=method)
+    refuse_singular_noise(estimate.links.fit)
+    return between_variables(estimate, ends, MEASURE)

@@ -11,7 +11,8 @@ data : DataFrame, array or list of trials
     "order": """
 order : int or {"auto", "aic", "bic", "hq"}
     How many lags, or past values, of each variable to use, or the criterion that chooses this.
-    "auto" starts from BIC's choice and rises while further lags still help.
+    "auto" starts from BIC's choice and rises while further lags still help. If the data needs
+    protection, "auto" also measures links on the protected series, and any other order doesn't.
 """,
     "degree": """
 degree : int
@@ -19,8 +20,8 @@ degree : int
 """,
     "test": """
 test : {"robust", "F", None}
-    "robust" allows for changing variance, unit roots and trends. "F" is the paper's test. None
-    gives the values alone, and sooner.
+    "robust" allows for changing variance, wandering and trends, and for filters, cycles and shocks
+    that the variables share. "F" is the paper's test. None gives the values alone, and sooner.
 """,
     "check": """
 check : bool
@@ -30,6 +31,17 @@ check : bool
 estimator : {"regression", "state-space"}
     "regression" fits the restricted model at the same order, as the paper does. "state-space"
     lets it see the whole past (Barnett and Seth 2015), and needs a stable, linear fit.
+""",
+    "covariates": """
+covariates : name or list of names, optional
+    Columns that hold known drivers, such as a season or a stimulus. Every equation holds them, at
+    the same time and at each lag. They are never tested, and don't appear in the result.
+""",
+    "angles": """
+angles : name, list of names, dict or False, optional
+    Columns that wrap round, in radians. A dict gives each one's period, as in ``{"heading": 360}``.
+    Each is measured by its cosine and sine together. An undeclared column that seems to wrap round
+    is refused, unless this is False.
 """,
     "link": """
 source, target : name or list of names, optional

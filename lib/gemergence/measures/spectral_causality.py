@@ -1,9 +1,10 @@
 """Spectral G-causality: how a link's strength is spread over frequencies."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gemergence.arrays import Ints
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
 from gemergence.measures.systems import System, between_variables
@@ -11,9 +12,10 @@ from gemergence.results.result import Result
 from gemergence.results.spectrum import Roots, Spectrum, checked_frequencies
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Ends, Group, Names
+from gemergence.series.variables import Angles, Ends, Group, Names
 from gemergence.var.estimate import Estimate
-from gemergence.var.model import choose_model
+from gemergence.var.questions import by_size
+from gemergence.var.routes import Method
 from gemergence.var.state_space import Process
 
 
@@ -29,6 +31,8 @@ def spectral(
     order: int | str = "auto",
     test: str | None = "robust",
     check: bool = True,
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Spectrum:
     """G-causality at each frequency, given the past of every other variable.
 
@@ -55,6 +59,8 @@ def spectral(
     $order
     $test
     $check
+    $covariates
+    $angles
 
     Returns
     -------
@@ -77,10 +83,12 @@ def spectral(
     >>> spectrum.value[:, 1, 0].round(1).tolist()  # X1 drives X2 alike at every frequency.
     [0.7, 0.7, 0.7]
     """
-    recording = as_recording(data)
+    recording = as_recording(data, covariates, angles)
     ends = recording.variables.optional_link(source, target)
-    estimate = Estimate(choose_model(recording, order, 1, test), test, check, "state-space")
-    return spectrum_of(estimate, estimate.process, ends, frequencies, sampling_rate)
+    method = Method(has_autonomy=False)
+    estimate = Estimate(recording, order, 1, test, check, "state-space", method=method)
+    spectrum = spectrum_of(estimate, estimate.links.process, ends, frequencies, sampling_rate)
+    return replace(spectrum, is_empty=estimate.stop_band())
 
 
 @declared(Traits(has_test=False))
@@ -95,6 +103,8 @@ def band_causality(
     target: Names = None,
     order: int | str = "auto",
     check: bool = True,
+    covariates: Names = None,
+    angles: Angles = None,
 ) -> Result:
     """The mean of spectral G-causality over a band of frequencies.
 
@@ -110,6 +120,8 @@ def band_causality(
     $link
     $order
     $check
+    $covariates
+    $angles
 
     Returns
     -------
@@ -136,6 +148,8 @@ def band_causality(
         order=order,
         test=None,
         check=check,
+        covariates=covariates,
+        angles=angles,
     )
     return spectrum.band(low, high)
 
@@ -148,17 +162,19 @@ def spectrum_of(
     sampling_rate: float,
 ) -> Spectrum:
     """The spectrum of one link, or of every pair, in the `process` that `system` describes."""
-    n = len(process.noise)
-    frequencies = checked_frequencies(frequencies, sampling_rate, links=1 if ends else n * n)
+    each = system.variables.each()
+    frequencies = checked_frequencies(frequencies, sampling_rate, 1 if ends else len(each) ** 2)
     if ends:
-        poles, zeros = _roots(process, ends[0], np.array([ends[1]]))
-        poles, zeros = poles[:, 0], zeros[:, 0]
+        poles, zeros = (roots[:, 0] for roots in _roots(process, ends[0], [ends[1]]))
     else:
-        poles, zeros = np.zeros((2, *process.coefficients.shape), dtype=complex)
-        for source in range(n):
-            others = process.others((source,))
-            found = _roots(process, (source,), others[:, None])
-            poles[:, others, source], zeros[:, others, source] = found
+        # A smaller source has fewer roots. The spare ones stay at 0, where they cancel.
+        most = len(process.coefficients) * max(map(len, each))
+        poles, zeros = np.zeros((2, most, len(each), len(each)), dtype=complex)
+        for column, source in enumerate(each):
+            rows = [row for row in range(len(each)) if row != column]
+            own_poles, own_zeros = _roots(process, source, [each[row] for row in rows])
+            poles[: len(own_poles), rows, column] = own_poles
+            zeros[: len(own_zeros), rows, column] = own_zeros
     whole = between_variables(system, ends, "G-causality")
     return Spectrum(
         frequencies=frequencies,
@@ -173,8 +189,8 @@ def spectrum_of(
     )
 
 
-def _roots(process: Process, source: Group, targets: Ints) -> tuple[Roots, Roots]:
-    """The poles and zeros of G for each row of `targets`, as [root, target].
+def _roots(process: Process, source: Group, targets: list[Group]) -> tuple[Roots, Roots]:
+    """The poles and zeros of G for each of the `targets`, as [root, target].
 
     With A the transition of the filter's error, W the target's weights on that error, and B what
     the target's own noise takes from it, G(z) = I − W (z − A)⁻¹ B.
@@ -182,7 +198,11 @@ def _roots(process: Process, source: Group, targets: Ints) -> tuple[Roots, Roots
     kalman = process.without(source)
     gain = kalman.gain()
     closed_loop = kalman.transition - gain @ kalman.observation
-    own_noise = kalman.noise_root[process.others(source).searchsorted(targets)]
-    feedback = gain @ np.linalg.pinv(own_noise) @ kalman.weights[targets]
-    poles, zeros = np.linalg.eigvals(closed_loop), np.linalg.eigvals(closed_loop + feedback).T
-    return np.broadcast_to(poles[:, None], zeros.shape).astype(complex), zeros.astype(complex)
+    poles = np.linalg.eigvals(closed_loop)
+    zeros = np.empty((len(poles), len(targets)), dtype=complex)
+    for positions in by_size(targets):
+        alike = np.array([targets[position] for position in positions])
+        own_noise = kalman.noise_root[process.others(source).searchsorted(alike)]
+        feedback = gain @ np.linalg.pinv(own_noise) @ kalman.weights[alike]
+        zeros[:, positions] = np.linalg.eigvals(closed_loop + feedback).T
+    return np.broadcast_to(poles[:, None], zeros.shape).astype(complex), zeros

@@ -33,6 +33,11 @@ def every_pair(
     """The matrix of links from each variable to each. Without its diagonal, it holds NaN there."""
     variables = system.variables
     [answer] = system.answers(Question(sources=variables.each(), targets=variables.each()))
+    return labelled(measure, answer, labelled_matrix(variables, has_diagonal), system.settings())
+
+
+def labelled_matrix(variables: Variables, has_diagonal: bool) -> Callable[[Floats], pd.DataFrame]:
+    """The shape of an answer about every pair of variables."""
     targets, sources = variables.axis("target"), variables.axis("source")
 
     def matrix(numbers: Floats) -> pd.DataFrame:
@@ -40,7 +45,7 @@ def every_pair(
             numbers = np.where(np.eye(len(numbers), dtype=bool), np.nan, numbers)
         return pd.DataFrame(numbers, targets, sources, copy=False)
 
-    return labelled(measure, answer, matrix, system.settings())
+    return matrix
 
 
 def one_link(

@@ -13,6 +13,7 @@ from matplotlib.patches import Ellipse, FancyArrowPatch
 from matplotlib.path import Path
 
 from gemergence.plots import COLOURS, STYLE
+from gemergence.results.result import Result, Significance
 
 _MOST_ANNOTATED = 12  # Variables, beyond which numbers no longer fit in a picture.
 _MOST_TICKS = 70
@@ -20,7 +21,11 @@ _NODE_RADIUS = 0.17
 
 
 def matrix(
-    values: pd.DataFrame, pvalues: pd.DataFrame | None, name: str, alpha: float, ax: Axes | None
+    values: pd.DataFrame,
+    pvalues: pd.DataFrame | None,
+    name: str,
+    rule: Significance,
+    ax: Axes | None,
 ) -> Axes:
     """A heat map with targets in rows and sources in columns."""
     n = len(values)
@@ -32,26 +37,34 @@ def matrix(
     ax.figure.colorbar(
         ax.imshow(numbers, cmap="Blues", norm=norm), label=f"{name} (nats)", shrink=0.8
     )
-    starred = np.zeros(numbers.shape, bool) if pvalues is None else pvalues.to_numpy() < alpha
-    for (row, column), value in np.ndenumerate(numbers):
-        text = f"{value:.3f}" * (n <= _MOST_ANNOTATED) + "*" * int(starred[row, column])
-        if text and not np.isnan(value):
+    starred = np.zeros(numbers.shape, bool) if pvalues is None else pvalues.to_numpy() < rule.alpha
+    if n > _MOST_ANNOTATED:  # A piece of text for each star would be slow.
+        rows, columns = np.nonzero(starred)
+        colours = np.where(np.asarray(norm(numbers[starred])) > 0.6, "white", "black")
+        ax.scatter(
+            columns, rows, min(20, (250 / n) ** 2), colours.tolist(), marker="*", linewidths=0
+        )
+    for (row, column), value in np.ndenumerate(
+        numbers if n <= _MOST_ANNOTATED else np.empty((0, 0))
+    ):
+        text = f"{value:.3f}" + "*" * int(starred[row, column])
+        if not np.isnan(value):
             colour = "white" if norm(value) > 0.6 else "black"
             ax.text(column, row, text, ha="center", va="center", color=colour, size=8)
     _name_ticks(ax.xaxis, values.columns, rotation=90 * (n > 6))
     _name_ticks(ax.yaxis, values.index)
-    ax.set(xlabel="source", ylabel="target", title="" if pvalues is None else f"* p < {alpha:g}")
+    ax.set(xlabel="source", ylabel="target", title="" if pvalues is None else f"* {rule.words}")
     return ax
 
 
-def bars(links: pd.DataFrame, alpha: float, ax: Axes | None) -> Axes:
+def bars(links: pd.DataFrame, rule: Significance, ax: Axes | None) -> Axes:
     """One bar for each link of a tidy table, with its chance floor."""
     ax = given_or_new(ax, (6, min(1.6 + 0.3 * len(links), 12)))
     rows = np.arange(len(links))
     drawn = ax.barh(rows, links["value"], 0.6, color=COLOURS["blue"])
     if "pvalue" in links:
-        ax.bar_label(drawn, np.where(links["pvalue"] < alpha, "*", ""), padding=2)
-        ax.set_title(f"* p < {alpha:g}")
+        ax.bar_label(drawn, np.where(links["pvalue"] < rule.alpha, "*", ""), padding=2)
+        ax.set_title(f"* {rule.words}")
     if "floor" in links:
         ax.vlines(links["floor"], rows - 0.4, rows + 0.4, COLOURS["orange"], label="chance floor")
         ax.legend(loc="lower right", bbox_to_anchor=(1, 1))
@@ -60,7 +73,13 @@ def bars(links: pd.DataFrame, alpha: float, ax: Axes | None) -> Axes:
     return ax
 
 
-def up_and_down(upward: Any, downward: Any, title: str, alpha: float, ax: Axes | None) -> Axes:
+def up_and_down(
+    upward: Result[pd.Series],
+    downward: Result[pd.Series],
+    title: str,
+    rule: Significance,
+    ax: Axes | None,
+) -> Axes:
     """Each micro's causality to and from the macro, side by side."""
     micros = upward.value.index
     ax = given_or_new(ax, (np.clip(0.5 * len(micros), 7, 14), 3.8))
@@ -68,17 +87,19 @@ def up_and_down(upward: Any, downward: Any, title: str, alpha: float, ax: Axes |
     for part, shift, colour in ((upward, -0.2, "blue"), (downward, 0.2, "orange")):
         drawn = ax.bar(places + shift, part.value, 0.4, color=COLOURS[colour], label=part.measure)
         if part.pvalue is not None:
-            ax.bar_label(drawn, np.where(part.pvalue < alpha, "*", ""))
-    ax.axhline(upward.floor.mean(), color="black", linestyle=":", label="chance floor")
+            ax.bar_label(drawn, np.where(part.pvalue < rule.alpha, "*", ""))
+    ax.axhline(
+        np.mean(np.asarray(upward.floor)), color="black", linestyle=":", label="chance floor"
+    )
     _name_ticks(ax.xaxis, micros, rotation=90 * (len(micros) > 8))
-    stars = "" if upward.pvalue is None else f" (* p < {alpha:g})"
+    stars = "" if upward.pvalue is None else f" (* {rule.words})"
     ax.set(xlabel=f"micro{stars}", ylabel="G-causality (nats)", title=title)
     ax.margins(y=0.2)
     ax.legend(ncols=3, loc="upper right")
     return ax
 
 
-def graph(links: pd.DataFrame, alpha: float, ax: Axes | None) -> Axes:
+def graph(links: pd.DataFrame, rule: Significance, ax: Axes | None) -> Axes:
     """Variables on a circle, with an arrow for each significant link and a loop for autonomy."""
     ax = given_or_new(ax, (5.5, 5.5))
     names = list(dict.fromkeys([*links["source"], *links["target"]]))
@@ -94,7 +115,7 @@ def graph(links: pd.DataFrame, alpha: float, ax: Axes | None) -> Axes:
         size = max(radius * (65 if len(label) <= 3 else 52), 5)
         ax.annotate(label, place, ha="center", va="center", size=size, parse_math=False)
 
-    significant = links[links["pvalue"] < alpha]
+    significant = links[links["pvalue"] < rule.alpha]
     for source, target, value in significant[["source", "target", "value"]].to_numpy():
         width = 0.6 + 2.4 * max(value, 0) / significant["value"].abs().max()
         if source == target:
@@ -107,7 +128,8 @@ def graph(links: pd.DataFrame, alpha: float, ax: Axes | None) -> Axes:
         if len(significant) <= 2 * _MOST_ANNOTATED:
             ax.annotate(f"{value:.2g}", tuple(middle), ha="center", va="center", size=8)
     ax.set(xlim=(-1.55, 1.55), ylim=(-1.55, 1.55), aspect="equal")
-    ax.set_title(f"Links with p < {alpha:g}, in nats\nA loop is G-autonomy")
+    has_loops = "G-autonomy" in set(links["measure"])
+    ax.set_title(f"Links with {rule.words}, in nats" + "\nA loop is G-autonomy" * has_loops)
     ax.set_axis_off()
     return ax
 

@@ -5,9 +5,13 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gemergence.errors import Advice, UnreliableResultWarning
 from gemergence.series.recording import Terms
+
+if TYPE_CHECKING:
+    from gemergence.var.protection import Preparation
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,11 @@ class Diagnostics:
     unit_root_pvalues : dict or None
         Each variable's Dickey–Fuller p-value. A small one means that it is stationary.
     whiteness_pvalue : float or None
-        A small value means that more lags would still help.
+        A small value means that the next two lags would still help.
     spectral_radius : float or None
         The model's largest root. Below 1, every shock fades, and the model is stable.
+    preparation
+        What was done to the series before they were measured, so that `interval` can do the same.
 
     Examples
     --------
@@ -48,6 +54,7 @@ class Diagnostics:
     unit_root_pvalues: dict[Hashable, float] | None = None
     whiteness_pvalue: float | None = None
     spectral_radius: float | None = None
+    preparation: "Preparation | None" = field(default=None, compare=False)
 
     @property
     def notes(self) -> tuple[str, ...]:

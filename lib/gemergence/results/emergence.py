@@ -122,13 +122,16 @@ class Emergence(Fitted):
         return {"value": [self.value], "autonomy": self.autonomy.value, **rest}
 
     @documented
-    def plot(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
+    def plot(
+        self, ax: "Axes | None" = None, alpha: float = 0.05, correction: str = "fdr"
+    ) -> "Axes":
         """Draw each micro's upward and downward causality. Stars mark significant links.
 
         Parameters
         ----------
         $ax
         $alpha
+        $shown
 
         $axes
         """
@@ -136,23 +139,28 @@ class Emergence(Fitted):
             f"G-emergence {self.value:.3g} =\nG-autonomy {self.autonomy.value:.3g} "
             f"× mean upward {self.mean_upward:.3g}"
         )
-        return drawings().up_and_down(self.upward, self.downward, title, alpha, ax)
+        upward, downward = self.upward.as_shown(correction), self.downward.as_shown(correction)
+        return drawings().up_and_down(upward, downward, title, upward.significance(alpha), ax)
 
     @documented
-    def plot_graph(self, ax: "Axes | None" = None, alpha: float = 0.01) -> "Axes":
+    def plot_graph(
+        self, ax: "Axes | None" = None, alpha: float = 0.01, correction: str = "fdr"
+    ) -> "Axes":
         """Draw the significant links to and from the macro as arrows.
 
         Parameters
         ----------
         $ax
         $alpha
+        $shown
 
         $axes
         """
         if self.test is None:
             raise DataError("A causal graph needs p-values, and this result has none.")
-        links = [part.to_frame() for part in (self.autonomy, self.upward, self.downward)]
-        return drawings().graph(pd.concat(links), alpha, ax)
+        upward, downward = self.upward.as_shown(correction), self.downward.as_shown(correction)
+        links = [part.to_frame() for part in (self.autonomy, upward, downward)]
+        return drawings().graph(pd.concat(links), upward.significance(alpha), ax)
 
     def remarks(self) -> tuple[str, ...]:
         """The sentences to print under a null or an interval that was made from this result."""
@@ -169,13 +177,17 @@ class Emergence(Fitted):
     def _tables(self) -> dict[str, pd.DataFrame]:
         frame = self.to_frame().head(4).set_index("measure").rename_axis(None)
         shown = frame.columns.intersection(["value", "floor", "debiased", "pvalue", "f_pvalue"])
+        upward, downward = self.upward.as_shown(), self.downward.as_shown()
+        pvalues = f", with p-values {upward.how_corrected()}" if self.test else ""
         links = {
             f"{part.measure}{suffix}": values.to_numpy()
-            for part in (self.upward, self.downward)
+            for part in (upward, downward)
             for suffix, values in (("", part.value), (" p", part.pvalue))
             if values is not None
         }
         return {
             "G-emergence = G-autonomy × mean upward; the floor is what chance gives": frame[shown],
-            "Each micro's G-causality": pd.DataFrame(links, self.upward.value.index.tolist()),
+            f"Each micro's G-causality{pvalues}": pd.DataFrame(
+                links, self.upward.value.index.tolist()
+            ),
         }

@@ -83,7 +83,7 @@ class Fitted(Printable):
             self.estimator != "regression" and f"{self.estimator} estimator",
             "exact" if self.n_obs == np.inf else f"{self.n_obs:,} rows",
             self.test and f"{self.test} test",
-            self.correction and f"{self.correction} correction",
+            self.correction not in (None, "none") and f"{self.correction} correction",
         ]
         return ", ".join(setting for setting in settings if setting)
 

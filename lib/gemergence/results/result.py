@@ -2,14 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from gemergence.arguments import one_of
 from gemergence.errors import DataError
-from gemergence.results.fitted import Columns, Fitted, Values, drawings, labelled_like, tidy_labels
+from gemergence.results.fitted import (
+    Columns,
+    Fitted,
+    Quantity,
+    Values,
+    drawings,
+    labelled_like,
+    tidy_labels,
+)
 from gemergence.results.shared_text import documented
 
 if TYPE_CHECKING:
@@ -17,7 +25,15 @@ if TYPE_CHECKING:
 
 Shape = TypeVar("Shape", bound=Values)
 
+_WORDS = {"fdr": "FDR-corrected", "bonferroni": "Bonferroni-corrected"}
 _CORRECTIONS = {"bonferroni": "bonferroni", "fdr": "fdr_bh"}
+
+
+class Significance(NamedTuple):
+    """A link is marked if its p-value is below `alpha`. `words` says so, for a plot's title."""
+
+    alpha: float
+    words: str
 
 
 @documented
@@ -44,6 +60,8 @@ class Result(Fitted, Generic[Shape]):
         The F-test's p-value. It is given only on short series, where the robust test is weak.
     source, target
         The link's ends, where they aren't among the labels of `value`.
+    can_be_negative : bool
+        Whether the measure's true value can be below zero, as that of `direction` can.
     $fit
 
     Examples
@@ -64,6 +82,7 @@ class Result(Fitted, Generic[Shape]):
     f_pvalue: Shape | None = None
     source: Hashable = None
     target: Hashable = None
+    can_be_negative: bool = False
 
     @property
     def debiased(self) -> Shape | None:
@@ -77,6 +96,9 @@ class Result(Fitted, Generic[Shape]):
     def corrected(self, method: str = "fdr") -> Self:
         """Adjust the p-values for how many there are.
 
+        Links are one family of tests, and autonomies another. Nearly every real series has some
+        autonomy, and counting those as discoveries would lower the bar for links.
+
         Parameters
         ----------
         $correction
@@ -86,20 +108,47 @@ class Result(Fitted, Generic[Shape]):
         Result
             The same result with adjusted p-values.
         """
-        from statsmodels.stats.multitest import multipletests
-
-        one_of("method", method, _CORRECTIONS)
+        one_of("method", method, [*_CORRECTIONS, "none"])
         if self.pvalue is None or self.correction:
             raise DataError("This result has no p-values, or they are corrected already.")
+        if method == "none":
+            return replace(self, correction=method)
+        from statsmodels.stats.multitest import multipletests  # This is slow to import.
 
         def adjusted(pvalues: Shape) -> Shape:
             flat = np.array(pvalues, dtype=float).ravel()
-            tested = ~np.isnan(flat)
-            flat[tested] = multipletests(flat[tested], method=_CORRECTIONS[method])[1]
+            is_own = (
+                np.eye(len(pvalues), dtype=bool).ravel()
+                if isinstance(pvalues, pd.DataFrame)
+                else np.zeros(len(flat), dtype=bool)
+            )
+            for family in (is_own, ~is_own):
+                if (tested := family & ~np.isnan(flat)).any():
+                    flat[tested] = multipletests(flat[tested], method=_CORRECTIONS[method])[1]
             return cast(Shape, labelled_like(pvalues, flat))
 
         f_pvalue = None if self.f_pvalue is None else adjusted(self.f_pvalue)
         return replace(self, pvalue=adjusted(self.pvalue), f_pvalue=f_pvalue, correction=method)
+
+    @documented
+    def as_shown(self, correction: str = "fdr") -> Self:
+        """The result with the p-values that its plots and printout use.
+
+        Parameters
+        ----------
+        $shown
+
+        Returns
+        -------
+        Result
+            The same result, corrected if it has several p-values that aren't corrected yet.
+        """
+        has_several = self.pvalue is not None and np.size(self.pvalue) > 1
+        return self.corrected(correction) if has_several and not self.correction else self
+
+    def quantity(self, of: str = "value") -> Quantity:
+        """The attribute called `of`, ready for resampling."""
+        return super().quantity(of)._replace(least=-np.inf if self.can_be_negative else 0.0)
 
     def to_frame(self) -> pd.DataFrame:
         """A tidy table with a row for each source and target."""
@@ -111,34 +160,54 @@ class Result(Fitted, Generic[Shape]):
         return {name: column for name, column in self._columns().items() if name not in left_out}
 
     @documented
-    def plot(self, ax: "Axes | None" = None, alpha: float = 0.05) -> "Axes":
+    def plot(
+        self, ax: "Axes | None" = None, alpha: float = 0.05, correction: str = "fdr"
+    ) -> "Axes":
         """Draw a matrix as a heat map, or anything else as bars. Stars mark significant links.
 
         Parameters
         ----------
         $ax
         $alpha
+        $shown
 
         $axes
         """
+        shown = self.as_shown(correction)
+        rule = shown.significance(alpha)
         if isinstance(self.value, pd.DataFrame):
-            return drawings().matrix(self.value, self.pvalue, self.measure, alpha, ax)
-        return drawings().bars(self.to_frame(), alpha, ax)
+            return drawings().matrix(self.value, shown.pvalue, self.measure, rule, ax)
+        return drawings().bars(shown.to_frame(), rule, ax)
 
     @documented
-    def plot_graph(self, ax: "Axes | None" = None, alpha: float = 0.01) -> "Axes":
+    def plot_graph(
+        self, ax: "Axes | None" = None, alpha: float = 0.01, correction: str = "fdr"
+    ) -> "Axes":
         """Draw the significant links as arrows. A loop is G-autonomy.
 
         Parameters
         ----------
         $ax
         $alpha
+        $shown
 
         $axes
         """
         if self.pvalue is None:
             raise DataError("A causal graph needs p-values, and this result has none.")
-        return drawings().graph(self.to_frame(), alpha, ax)
+        shown = self.as_shown(correction)
+        return drawings().graph(shown.to_frame(), shown.significance(alpha), ax)
+
+    def significance(self, alpha: float) -> Significance:
+        """The rule by which a plot of this result marks links, with words that state it."""
+        is_single = np.size(self.value) == 1
+        return Significance(
+            alpha, f"p < {alpha:g}" + ("" if is_single else f", {self.how_corrected()}")
+        )
+
+    def how_corrected(self) -> str:
+        """Words that say whether, and how, the p-values are corrected for their number."""
+        return _WORDS.get(self.correction or "none", "uncorrected")
 
     def _name(self) -> str:
         return self.measure
@@ -163,14 +232,17 @@ class Result(Fitted, Generic[Shape]):
         return f"{self.measure} in nats ({self._settings()})"
 
     def _tables(self) -> dict[str, pd.DataFrame]:
+        shown = self.as_shown()
+        pvalues = f"p-values, {shown.how_corrected()}"
         if not isinstance(self.value, pd.DataFrame):
-            frame = self.to_frame().set_index(["source", "target"])
-            return {"": frame.drop(columns=["measure", "order", "degree", "n_obs"])}
+            frame = shown.to_frame().set_index(["source", "target"])
+            caption = f"The {pvalues}" if self.test and len(frame) > 1 else ""
+            return {caption: frame.drop(columns=["measure", "order", "degree", "n_obs"])}
         diagonal = "; the diagonal is G-autonomy" if self.measure == "G-causality" else ""
         tables = {
             f"Values (a column acts on a row{diagonal})": self.value,
-            "p-values": self.pvalue,
-            "p-values of the F-test (stronger on short series, but less safe)": self.f_pvalue,
+            pvalues: shown.pvalue,
+            f"The F-test's {pvalues} (valid if the variance is constant)": shown.f_pvalue,
         }
         return {caption: table for caption, table in tables.items() if table is not None}
 

@@ -17,9 +17,10 @@ diagnostics : Diagnostics
     What was done and checked, in plain words. The exact values of a known model have none.
 """,
         "correction": """
-method : {"fdr", "bonferroni"}
+method : {"fdr", "bonferroni", "none"}
     "fdr" (Benjamini and Hochberg's method) limits the expected share of false findings.
-    "bonferroni" is stricter, and limits the chance of even one.
+    "bonferroni" is stricter, and limits the chance of even one. "none" keeps the p-values as they
+    are, in plots and printouts too.
 """,
         "ax": """
 ax : matplotlib.axes.Axes, optional
@@ -28,6 +29,11 @@ ax : matplotlib.axes.Axes, optional
         "alpha": """
 alpha : float
     The p-value below which a link counts as significant.
+""",
+        "shown": """
+correction : {"fdr", "bonferroni", "none"}
+    How to adjust the p-values for their number, unless that is done already. With "none", chance
+    alone marks about one link in every 1 / `alpha`.
 """,
         "axes": """
 Returns

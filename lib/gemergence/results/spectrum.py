@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import spence
 
-from gemergence.arrays import Floats
+from gemergence.arrays import Flags, Floats
 from gemergence.errors import DataError
 from gemergence.results.fitted import Columns, Fitted, Values, labelled_like, tidy_labels
 from gemergence.results.result import Result
@@ -44,6 +44,9 @@ class Spectrum(Fitted):
     poles, zeros : ndarray
         The complex numbers that shape each link's curve, as [root, target, source] or, for one
         link, [root]. `gemergence.spectral` gives the formula.
+    is_empty : ndarray or None
+        For filtered data, whether each of some evenly spaced frequencies, from 0 to half the
+        sampling rate, holds no signal. `value` is NaN there.
     $fit
 
     Examples
@@ -60,6 +63,7 @@ class Spectrum(Fitted):
     time_domain: Result
     poles: Roots
     zeros: Roots
+    is_empty: Flags | None = None
     measure: str = "spectral G-causality"
 
     @cached_property
@@ -71,6 +75,7 @@ class Spectrum(Fitted):
             some = slice(first, first + step)
             points = np.exp(2j * np.pi * self.frequencies[some] / self.sampling_rate)
             values[some] = self._summed(partial(_log_distance, points))
+        values[self._in_stop_band(self.frequencies)] = np.nan
         return values
 
     @property
@@ -99,6 +104,11 @@ class Spectrum(Fitted):
         edges = checked_frequencies([low, high], self.sampling_rate, links=1)
         if low >= high:
             raise DataError(f"A band runs from low to high, not from {low:g} to {high:g}.")
+        if self._in_stop_band(np.linspace(low, high, 101)).mean() > 0.5:
+            raise DataError(
+                f"A filter has emptied most of the band from {low:g} to {high:g}, so there is no "
+                f"signal there to measure. {self._on_signal()}"
+            )
         angles = 2 * np.pi * edges / self.sampling_rate
         means = self._summed(lambda roots: _mean_log_distance(roots, *angles))
         whole = self.time_domain
@@ -166,6 +176,17 @@ class Spectrum(Fitted):
         unit = "cycles per sample" if self.sampling_rate == 1 else "cycles per unit of time"
         return spectra(self.to_frame(), unit, links, ax)
 
+    def _in_stop_band(self, frequencies: Floats) -> Flags:
+        if self.is_empty is None:
+            return np.zeros(len(frequencies), dtype=bool)
+        places = 2 * frequencies / self.sampling_rate * (len(self.is_empty) - 1)
+        return self.is_empty[np.rint(places).astype(int)]
+
+    def _on_signal(self) -> str:
+        grid = np.linspace(0, self.sampling_rate / 2, 501)
+        kept = grid[~self._in_stop_band(grid)]
+        return f"The signal lies between {kept.min():.3g} and {kept.max():.3g}."
+
     def _summed(self, log_distance: Callable[[Roots], Floats]) -> Floats:
         pairs = zip(self.poles, self.zeros, strict=True)
         terms = sum(log_distance(poles) - log_distance(zeros) for poles, zeros in pairs)
@@ -179,24 +200,31 @@ class Spectrum(Fitted):
         return f"Spectral G-causality in nats, at frequencies from {span} ({self._settings()})"
 
     def _tables(self) -> dict[str, pd.DataFrame]:
-        links = self.time_domain.to_frame()
+        whole = self.time_domain.as_shown()
+        links = whole.to_frame()
         shown = links[links.columns.intersection(["source", "target", "value", "pvalue"])]
-        curves = self.value.reshape(len(self.frequencies), -1)
+        curves = np.nan_to_num(self.value.reshape(len(self.frequencies), -1), nan=-np.inf)
         shown = shown.assign(peak=curves.max(axis=0), at=self.frequencies[curves.argmax(axis=0)])
         shown = shown.dropna(subset="value").nlargest(_MOST_LINKS_SHOWN, "value")
         shown = shown.rename(columns={"value": "time domain", "at": "at frequency"})
-        return {"The strongest links" * (len(links) > 1): shown.set_index(["source", "target"])}
+        caption = "The strongest links" + f", with p-values {whole.how_corrected()}" * bool(
+            self.test
+        )
+        return {caption if len(links) > 1 else "": shown.set_index(["source", "target"])}
 
     def _notes(self) -> tuple[str, ...]:
+        notes = list(super()._notes())
+        if self.is_empty is not None and self.is_empty.any():
+            notes.append(f"{self._on_signal()} Frequencies that a filter has emptied are NaN.")
         shortfalls = 2 * np.log(np.maximum(abs(self.zeros), 1)).sum(axis=0)
-        if shortfalls.max() < 1e-6:
-            return super()._notes()
-        return (
-            *super()._notes(),
-            f"For {np.count_nonzero(shortfalls >= 1e-6)} of the links, the mean over frequency is "
-            f"below the time-domain value, by up to {shortfalls.max():.2g}: Geweke's condition for "
-            "their equality fails, as it can under strong feedback or strongly correlated noise.",
-        )
+        if shortfalls.max() >= 1e-6:
+            notes.append(
+                f"For {np.count_nonzero(shortfalls >= 1e-6)} of the links, the mean over frequency "
+                f"is below the time-domain value, by up to {shortfalls.max():.2g}: Geweke's "
+                "condition for their equality fails, as it can under strong feedback or strongly "
+                "correlated noise."
+            )
+        return tuple(notes)
 
 
 def _log_distance(points: Roots, roots: Roots) -> Floats:

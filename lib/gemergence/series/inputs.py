@@ -1,26 +1,35 @@
 """From a caller's numbers to a `Recording`, refusing those that can't be one."""
 
 import sys
-from typing import Literal
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
 
+from gemergence.arguments import number
 from gemergence.arrays import Flags, Floats, Ints
-from gemergence.errors import DataError
+from gemergence.errors import DataError, Remedy
 from gemergence.runtime.memory import keep_freed_memory
 from gemergence.series.recording import Recording, chunk_rows
 from gemergence.series.scaling import describe, standardise
 from gemergence.series.table import Data, Table, as_table
+from gemergence.series.variables import Angles, Group, Names, Variables
 from gemergence.wording import are, drop, listed
 
 
-def as_recording(data: Data) -> Recording:
-    """Check `data` and make a centred, scaled copy of it."""
+def as_recording(data: Data, covariates: Names = None, angles: Angles = None) -> Recording:
+    """Check `data` and make a centred, scaled copy of it. `granger` describes the options."""
     if isinstance(data, Recording):
+        is_declared = covariates is None or data.covariates is not None
+        if not is_declared or (_periods(angles) and data.names.is_unique):
+            raise DataError("Give covariates and angles to interval itself, as its options.")
         return data
     keep_freed_memory()
     table = as_table(data)
+    if periods := _periods(angles):
+        table = _with_angles(table, periods)
     values, (low, high, means) = _copy_and_describe(table.values)
     complete: Flags | Literal[True] = True  # Which samples have a value for every variable.
     if not np.isfinite(means).all():
@@ -34,9 +43,57 @@ def as_recording(data: Data) -> Recording:
     if complete is not True:
         values[:, ~complete] = 0
     stretches = _stretches(table.trial_lengths, complete)
-    recording = Recording(values, table.names, scales, means, *stretches, table.trial_names)
+    recording = Recording(
+        values,
+        table.names,
+        scales,
+        means,
+        *stretches,
+        table.trial_names,
+        may_hold_angles=angles is not False,
+    )
+    if covariates is not None and not (isinstance(covariates, list | tuple) and not covariates):
+        recording = _with_covariates(recording, recording.variables.group(covariates))
     _refuse_clocks(recording)
     return recording
+
+
+def _periods(angles: Angles) -> dict[Hashable, float]:
+    """Each angle's name, with the size of a full turn."""
+    if angles is None or angles is False:
+        return {}
+    if isinstance(angles, Mapping):
+        return {name: number("A period", turn, low=1e-300) for name, turn in angles.items()}
+    is_list = isinstance(angles, Iterable) and not isinstance(angles, str)
+    return dict.fromkeys(cast(Iterable[Hashable], angles if is_list else [angles]), 2 * np.pi)
+
+
+def _with_angles(table: Table, periods: dict[Hashable, float]) -> Table:
+    """The table with each angle replaced by its cosine and its sine, which don't wrap round."""
+    variables = Variables(table.names)
+    is_angle = np.isin(np.arange(len(table.names)), variables.group(list(periods)))
+    values = np.repeat(table.values.astype(float), 1 + is_angle, axis=1)
+    names = table.names.repeat(1 + is_angle)
+    for name, period in periods.items():
+        first, second = Variables(names).group([name])
+        radians = values[:, first] * (2 * np.pi / period)
+        if period == 2 * np.pi and 350 < np.nanmax(radians) - np.nanmin(radians) <= 360:
+            raise DataError(
+                f"{name!r} spans 360, so it seems to be in degrees. Give its period, with ",
+                Remedy("angles", {name: 360}),
+                ".",
+            )
+        is_finite = np.isfinite(radians)  # Any other value stays, to be refused or made a gap.
+        values[is_finite, first] = np.cos(radians[is_finite])
+        values[is_finite, second] = np.sin(radians[is_finite])
+    return table._replace(values=values, names=names)
+
+
+def _with_covariates(recording: Recording, covariates: Group) -> Recording:
+    variables = tuple(n for n in range(recording.n_variables) if n not in covariates)
+    if not variables:
+        raise DataError("Every column is a covariate, so there is nothing to measure.")
+    return replace(recording.select(variables), covariates=recording.values[list(covariates)])
 
 
 def _copy_and_describe(values: np.ndarray) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
@@ -55,15 +112,15 @@ def _copy_and_describe(values: np.ndarray) -> tuple[Floats, tuple[Floats, Floats
 def _complete_samples(values: Floats, names: pd.Index) -> Flags:
     complete = np.ones(values.shape[1], dtype=bool)
     missing = np.zeros(len(names))
-    for number, series in enumerate(values):
+    for variable, series in enumerate(values):
         if (infinite := np.isinf(series)).any():
             raise DataError(
-                f"Column {listed([names[number]])} is infinite at row {infinite.argmax()}. "
+                f"Column {listed([names[variable]])} is infinite at row {infinite.argmax()}. "
                 "Correct the value, or mark it as missing with NaN."
             )
         gaps = np.isnan(series)
         complete &= ~gaps
-        missing[number] = gaps.mean()
+        missing[variable] = gaps.mean()
     if complete.sum() < 2:
         raise DataError(
             "Fewer than two rows have a value in every column. The emptiest, "

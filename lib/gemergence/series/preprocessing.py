@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gemergence.arguments import whole_number
-from gemergence.arrays import Floats
+from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
 from gemergence.series.table import Data, as_table, in_form_of, times_in_trials
 
@@ -70,11 +70,16 @@ def remove_evoked(data: Data) -> Data:
     table = as_table(data)
     if len(table.trial_lengths) < 2:
         raise DataError("An evoked response is a mean over trials, and this data has only one.")
-    values = pd.DataFrame(table.values, dtype=float)
-    moments = values.groupby(times_in_trials(data, table))
-    # A trial that is alone at some time would be left with exact zeros.
-    residuals = (values - moments.transform("mean")).where(moments.transform("count") > 1)
-    return in_form_of(data, residuals.to_numpy(copy=True), table.names)
+    return in_form_of(data, less_evoked(table.values, times_in_trials(data, table)), table.names)
+
+
+def less_evoked(values: np.ndarray, times: Ints) -> Floats:
+    """Each row of (row, variable) `values`, less the mean of all the rows at the same time."""
+    frame = pd.DataFrame(values, dtype=float)
+    moments = frame.groupby(times)
+    # A trial that is alone at some time would be left with exact zeros, so it gets a gap there.
+    residuals = (frame - moments.transform("mean")).where(moments.transform("count") > 1)
+    return np.asarray(residuals.to_numpy(copy=True))
 
 
 def cleaned(trial: np.ndarray, fill: int = 0, smooth: int = 1, difference: bool = False) -> Floats:

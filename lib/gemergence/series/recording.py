@@ -1,6 +1,7 @@
 """Time series in the one form that the measures work on."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gemergence.arrays import Floats, Ints
+from gemergence.arrays import Flags, Floats, Ints
+from gemergence.errors import DataError
 from gemergence.runtime.progress import progress
 from gemergence.series.variables import Group, Variables
 
@@ -34,6 +36,15 @@ class Rows(NamedTuple):
     stretch: Ints
 
 
+class LinkSeries(NamedTuple):
+    """The series on which links between different variables are measured, and how."""
+
+    recording: "Recording"
+    tested: int  # This many of a source's lags are left out,
+    fitted: int  # from a model with this many,
+    terms: Terms  # and these other terms.
+
+
 @dataclass(frozen=True)
 class Recording:
     """Centred, scaled series, cut into stretches.
@@ -51,15 +62,24 @@ class Recording:
     trials: Ints  # Counted from 0, and never decreasing.
     start_times: Ints  # Samples since the trial began.
     trial_names: pd.Index
-    terms: Terms | None = None  # Set on resamples, so that they are fitted as the original was.
+    covariates: Floats | None = None  # Known drivers, which are conditioned on but never tested.
+    powers: Floats | None = None  # The variables' powers from 2 up, if a filter has changed them.
+    may_hold_angles: bool = True
+    # These are set on a resample, so that it is fitted as the original was.
+    terms: Terms | None = None
+    links: "LinkSeries | None" = None
 
-    @property
+    @cached_property
     def variables(self) -> Variables:
         return Variables(self.names)
 
     @property
     def n_variables(self) -> int:
         return len(self.values)
+
+    @property
+    def n_covariates(self) -> int:
+        return 0 if self.covariates is None else len(self.covariates)
 
     @property
     def n_trials(self) -> int:
@@ -74,7 +94,9 @@ class Recording:
         """
         if self.n_trials == 1 or self.terms is not None:
             return 1.0
-        lengths = np.clip(_TIMES_EXAMINED - self.start_times, 0, self.lengths)
+        lengths = np.clip(
+            self.start_times.min() + _TIMES_EXAMINED - self.start_times, 0, self.lengths
+        )
         times, early = (
             ranges(self.start_times, lengths),
             self.values[:, ranges(self.starts, lengths)],
@@ -93,6 +115,22 @@ class Recording:
             return max(self.lengths.item() - order, 0)
         return int(np.maximum(self.lengths - order, 0).sum())
 
+    def typical_length(self) -> float:
+        """The length of the stretch that a sample lies in, on average."""
+        if len(self.lengths) == 1:
+            return float(self.lengths.item())
+        return float((self.lengths**2.0).sum() / self.lengths.sum())
+
+    def is_present(self, order: int = 0) -> Flags:
+        """Which samples lie in a stretch, and have `order` others before them there."""
+        is_present = np.zeros(self.values.shape[1], dtype=bool)
+        is_present[ranges(self.starts + order, np.maximum(self.lengths - order, 0))] = True
+        return is_present
+
+    def rows(self, order: int) -> Rows:
+        """All rows that have `order` lags."""
+        return self.locate(order, np.arange(self.n_rows(order)))
+
     def locate(self, order: int, numbers: Ints) -> Rows:
         """The rows with these `numbers`, counting only rows that have `order` lags."""
         if len(self.starts) == 1:
@@ -101,9 +139,9 @@ class Recording:
         stretch = ends.searchsorted(numbers, side="right")
         return Rows(numbers + (self.starts + self.lengths - ends)[stretch], stretch)
 
-    def chunks(self, order: int, width: int) -> Iterator[Rows]:
-        """All rows that have `order` lags, in pieces small enough to widen to `width` columns."""
-        total, size = self.n_rows(order), chunk_rows(width)
+    def chunks(self, order: int, width: int, most: int | None = None) -> Iterator[Rows]:
+        """Rows that have `order` lags, all or the first `most`, in pieces of `width` columns."""
+        total, size = min(self.n_rows(order), most or sys.maxsize), chunk_rows(width)
         for first in watched(range(0, total, size), total * width**2, "testing"):
             yield self.locate(order, np.arange(first, min(first + size, total)))
 
@@ -120,7 +158,46 @@ class Recording:
             names=self.names[kept],
             scales=self.scales[kept],
             means=self.means[kept],
+            links=self.links and self.links._replace(recording=self.links.recording.select(group)),
         )
+
+    def mapped(self, change: Callable[[Floats], Floats]) -> "Recording":
+        """The recording with `change` made to each of its (series, sample) arrays."""
+        covariates, powers = (x if x is None else change(x) for x in (self.covariates, self.powers))
+        return replace(self, values=change(self.values), covariates=covariates, powers=powers)
+
+    def keeping(self, is_kept: Flags) -> "Recording":
+        """The recording with a gap wherever a sample is not kept. It is centred again."""
+        rows = self.rows(0)
+        rows = Rows(*(part[is_kept[rows.position]] for part in rows))
+        if not len(rows.position):
+            raise DataError("No rows are left.")
+        is_first = (np.diff(rows.position, prepend=-2) != 1) | (
+            np.diff(rows.stretch, prepend=-1) != 0
+        )
+        firsts, is_kept = np.flatnonzero(is_first), is_kept & self.is_present()
+
+        def centred(series: Floats) -> Floats:
+            return np.asarray(
+                (series - series.mean(axis=1, where=is_kept, keepdims=True)) * is_kept
+            )
+
+        return replace(
+            self.mapped(centred),
+            means=self.means + self.scales * self.values.mean(axis=1, where=is_kept),
+            starts=rows.position[firsts],
+            lengths=np.diff(firsts, append=len(is_first)),
+            trials=self.trials[rows.stretch[firsts]],
+            start_times=self.times(rows)[firsts],
+        )
+
+    def without(self, positions: Ints) -> "Recording":
+        """The recording with a gap at each of these positions."""
+        if not len(positions):
+            return self
+        is_kept = np.ones(self.values.shape[1], dtype=bool)
+        is_kept[positions] = False
+        return self.keeping(is_kept)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

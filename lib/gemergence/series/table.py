@@ -177,7 +177,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:
-    if all(dtype.kind in "biuf" for dtype in frame.dtypes.to_numpy()):
+    if (values := frame.to_numpy()).dtype.kind in "biuf":
+        return np.asarray(values)
+    if all(dtype.kind in "biuf" for dtype in frame.dtypes):  # Some are of pandas' own kinds.
         return frame.to_numpy(dtype=float, na_value=np.nan)
     columns = []
     for name, column in frame.items():

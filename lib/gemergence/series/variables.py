@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import pandas as pd
@@ -13,22 +14,34 @@ from gemergence.wording import listed
 Group = tuple[int, ...]  # The positions of one variable, or of several that are treated as one.
 Names = Hashable | Iterable[Hashable]  # One variable's name, or a list that names a group.
 Micros = Names | Iterable[Names] | Mapping[Hashable, Names]
+#: The names of angles in radians, a map from names to periods, or False if nothing wraps round.
+Angles = Names | Mapping[Hashable, float]
 Ends = tuple[Group, Group]  # A link's source and target.
 
 
 @dataclass(frozen=True)
 class Variables:
-    """The variables of a recording or of a known model, in order."""
+    """The variables of a recording or of a known model, in order.
+
+    An angle is one variable that takes two positions, for its cosine and its sine.
+    """
 
     names: pd.Index
 
     def each(self) -> list[Group]:
         """Every variable as a group of its own."""
-        return [(position,) for position in range(len(self.names))]
+        return list(self._positions.values())
+
+    @cached_property
+    def _positions(self) -> dict[Hashable, Group]:
+        positions: dict[Hashable, Group] = {}
+        for position, name in enumerate(self.names.tolist()):
+            positions[name] = (*positions.get(name, ()), position)
+        return positions
 
     def group(self, names: Names) -> Group:
         """The positions of one variable, or of a list of them."""
-        known = {name: position for position, name in enumerate(self.names.tolist())}
+        known = self._positions
         is_one = isinstance(names, str) or (isinstance(names, Hashable) and names in known)
         wanted = list(names) if isinstance(names, Iterable) and not is_one else [names]
         if not wanted:
@@ -38,16 +51,17 @@ class Variables:
                 raise DataError(
                     f"There is no variable {name!r}. The variables are {listed(self.names, 100)}."
                 )
-        return tuple(dict.fromkeys(known[name] for name in wanted))
+        return joined(known[cast(Hashable, name)] for name in dict.fromkeys(wanted))
 
     def label(self, group: Group) -> Hashable:
         """A group's name in a result."""
-        names = [self.names[position] for position in group]
+        names = list(dict.fromkeys(self.names[position] for position in group))
         return names[0] if len(names) == 1 else ", ".join(map(str, names))
 
     def axis(self, title: str, groups: Iterable[Group] | None = None) -> pd.Index:
         """The names of some variables, all by default, to label a result's rows or columns."""
-        names = self.names if groups is None else self.names[[group[0] for group in groups]]
+        firsts = [group[0] for group in (self.each() if groups is None else groups)]
+        names = self.names if len(firsts) == len(self.names) else self.names[firsts]
         return names.to_flat_index().rename(title)
 
     def link(self, source: Names, target: Names) -> Ends:

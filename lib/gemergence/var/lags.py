@@ -19,6 +19,10 @@ class Lags:
         self.recording = recording
         self.degree = degree
         self.per_lag = recording.n_variables * degree
+        # The kernels raise these series to powers up to this one, unless that is done already.
+        self._series, self._highest = recording.values, degree
+        if degree > 1 and recording.powers is not None:
+            self._series, self._highest = np.vstack([recording.values, recording.powers]), 1
         self._products: Floats = np.empty((0, self.per_lag, self.per_lag))
         self._sums = np.empty(0)
 
@@ -45,8 +49,8 @@ class Lags:
         """
         centres = np.zeros((self.width(order), 1)) if centres is None else centres
         groups = np.zeros(len(positions), np.intp) if groups is None else groups
-        values = self.recording.values
-        return np.asarray(kernels.windows(values, positions, order, self.degree, centres, groups))
+        series, degree = self._series, self._highest
+        return np.asarray(kernels.windows(series, positions, order, degree, centres, groups))
 
     def moments(self, order: int) -> tuple[Floats, Floats]:
         """The sums of w wᵀ and of w, over the windows w that lie within a stretch.
@@ -89,13 +93,13 @@ class Lags:
 
     def _multiply(self, order: int) -> None:
         """Compute the products and sums in one pass. For few variables, our kernel beats NumPy."""
-        size, values = self.per_lag, self.recording.values
+        size, values = self.per_lag, self._series
         products, sums = np.zeros((order + 1, size, size)), np.zeros(size)
         step, history = chunk_rows(size), _whole_lines(order)
         work = products.size * values.shape[1]
         for first in watched(range(0, values.shape[1], step), work, "fitting"):
             end = history + _whole_lines(min(step, values.shape[1] - first))
-            powers = kernels.powers(values, self.degree, first - history, end)
+            powers = kernels.powers(values, self._highest, first - history, end)
             if size < BLAS_HEIGHT:
                 kernels.add_lag_products(products, sums, powers, history)
                 continue

@@ -1,13 +1,13 @@
 """Choosing the number of lags, with every candidate read off one fit at the largest."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from gemergence.arrays import Floats
 from gemergence.series.recording import Recording
 from gemergence.series.variables import Group
 from gemergence.var.refusals import has_room
 from gemergence.var.regression import EXACT, Fit
+from gemergence.var.significance import raos_f
 
 CRITERIA = ("auto", "aic", "bic", "hq")
 MAX_ORDER = 20
@@ -22,7 +22,7 @@ def search_limit(recording: Recording, degree: int, max_order: int = MAX_ORDER) 
     """The largest order worth trying: one that keeps most rows, and several for each regressor."""
     least_rows = _ROWS_KEPT * recording.n_rows(0)
     for order in range(max_order, 1, -1):
-        regressors = order * degree * recording.n_variables
+        regressors = order * (degree * recording.n_variables + recording.n_covariates)
         enough = recording.n_rows(order) >= max(least_rows, _ROWS_PER_REGRESSOR * regressors)
         if enough and has_room(recording, order, degree):
             return order
@@ -67,25 +67,28 @@ class Ladder:
         scores = self.log_determinants + penalty * self.n_equations * self.n_regressors / rows
         return int(scores[1 : self._highest_usable() + 1].argmin()) + 1
 
-    def first_white(self, order: int) -> int:
+    def first_white(self, order: int, clustering: float) -> int:
         """The first order, from `order` up, whose residuals are white."""
         highest = self._highest_usable()
-        while order < highest and self.whiteness(order) < WHITE:
+        while order < highest and self.whiteness(order, clustering) < WHITE:
             order += 1
         return order
 
-    def whiteness(self, order: int) -> float:
-        """The p-value for 'no later lag helps', looking both just beyond `order` and far."""
-        horizons = {min(order + NEAR_LAGS, self.fit.order), self.fit.order}
-        return min(1.0, len(horizons) * min(self._no_gain(order, far) for far in horizons))
+    def whiteness(self, order: int, clustering: float = 1.0) -> float:
+        """The p-value for no later lag helping, looking both just beyond `order` and far.
 
-    def _no_gain(self, order: int, higher: int) -> float:
-        """The likelihood-ratio test, with Bartlett's correction for small samples."""
-        added = self.n_regressors[higher] - self.n_regressors[order]
+        `clustering` is the factor by which changing variance enlarges what lags gain by chance.
+        """
+        horizons = {min(order + NEAR_LAGS, self.fit.order), self.fit.order}
+        pvalues = [self._no_gain(order, higher, clustering) for higher in horizons]
+        return min(1.0, len(pvalues) * min(pvalues))
+
+    def _no_gain(self, order: int, higher: int, clustering: float) -> float:
+        """The p-value for the lags from `order` to `higher` helping no equation."""
+        added = int(self.n_regressors[higher] - self.n_regressors[order])
         spare_rows = self.fit.n_independent - self.n_regressors[higher] - self.fit.design.n_terms
-        weight = spare_rows - (self.n_equations - added + 1) / 2
-        gain = self.log_determinants[order] - self.log_determinants[higher]
-        return float(chdtrc(added * self.n_equations, max(weight * gain, 0.0))) if added else 1.0
+        gain = max(self.log_determinants[order] - self.log_determinants[higher], 0) / clustering
+        return float(raos_f(gain, self.n_equations, added, spare_rows).pvalue) if added else 1.0
 
     def _highest_usable(self) -> int:
         """The highest order whose residuals are more than rounding error.

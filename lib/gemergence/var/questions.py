@@ -21,7 +21,7 @@ class Answer(NamedTuple):
     """The answer to a question, as [target, source] matrices. `Result` explains each of them."""
 
     value: Floats
-    floor: Floats
+    floor: Floats | None
     statistic: Floats | None = None
     pvalue: Floats | None = None
     df: Floats | None = None

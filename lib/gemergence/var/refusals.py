@@ -23,6 +23,7 @@ def has_room(recording: Recording, order: int, degree: int, n_terms: int = 1) ->
     n = recording.n_variables
     regressors = order * degree * n
     spare_rows = recording.n_rows(order) * recording.independent_share - regressors - n_terms
+    spare_rows -= recording.n_covariates
     return regressors <= MAX_REGRESSORS and spare_rows >= max(n, 2)
 
 
@@ -84,6 +85,10 @@ def refuse_collinear(recording: Recording, shares: Floats, macro: Group = ()) ->
 
 def refuse_degenerate(fit: Fit, targets: Group) -> None:
     """Refuse a variable that is constant where it is used, and a target with no noise."""
+    if fit.df_residual < 1:  # The covariates' lags can use up rows that the order left free.
+        raise DataError(
+            "There are too few rows for so many covariates. Use fewer, or lower the order."
+        )
     if fit.is_well_conditioned:
         return
     names, n = fit.recording.names, fit.recording.n_variables
@@ -92,6 +97,7 @@ def refuse_degenerate(fit: Fit, targets: Group) -> None:
     unvarying = np.union1d(constant, exact[(fit.explained[:, exact] ** 2).sum(axis=0) < EXACT**2])
     if len(unvarying):
         where = "within each trial" if fit.design.terms.offsets else "but for its ends"
+        where = "once the covariates are allowed for" if fit.recording.n_covariates else where
         raise DataError(
             f"{are(names[unvarying])} constant {where}, and a constant can neither predict nor be "
             "predicted. ",

@@ -108,6 +108,15 @@ class Fit:
         """Each regressor's weight in each variable's prediction, in the units of the `duals`."""
         return self.duals @ self.explained
 
+    @cached_property
+    def residual_weights(self) -> Floats:
+        """The matrix that takes a window to each variable's residual."""
+        n = self.recording.n_variables
+        weights = np.zeros((n, self.design.width))
+        weights[:, self.columns] = -(self.inverse_factor @ self.explained).T
+        weights[:, -n:] = np.eye(n)
+        return np.asarray(weights / self.norms)
+
     def linear(self) -> "Fit":
         """The same fit without its powers."""
         if self.design.lags.degree == 1:

@@ -59,10 +59,8 @@ class Scores:
         # This takes a window to its orthonormal regressors, followed by its residuals.
         n = fit.recording.n_variables
         self._transform = np.zeros((k + n, fit.design.width))
-        self._transform[:k, fit.columns] = fit.inverse_factor.T
-        self._transform[k:] = -fit.explained.T @ self._transform[:k]
-        self._transform[k:, -n:] = np.eye(n)
-        self._transform /= fit.norms
+        self._transform[:k, fit.columns] = fit.inverse_factor.T / fit.norms[fit.columns]
+        self._transform[k:] = fit.residual_weights
 
         weights = fit.weights
         if fit.design.terms.offsets:
@@ -103,7 +101,7 @@ class Scores:
         fit, k = self._fit, self._k
         transform = np.concatenate([fit.duals @ self._transform[:k], self._transform[k:]])
         for chunk in fit.design.chunks():
-            rows = _product(transform, chunk.windows)
+            rows = product(transform, chunk.windows)
             duals, unique = rows[:k], self._unique(rows[:k])
             regressors = chunk.windows[:k] if fit.is_well_conditioned else duals
             free = one_less_products(regressors, duals)
@@ -155,7 +153,7 @@ class Scores:
             yield forward, backward[: self._k]
 
 
-def _product(matrix: Floats, columns: Floats) -> Floats:
+def product(matrix: Floats, columns: Floats) -> Floats:
     """`matrix @ columns`, aligned for the kernels."""
     if len(columns) < BLAS_HEIGHT:
         every = np.arange(len(columns))

@@ -12,6 +12,8 @@ from gemergence.series.recording import MAX_REGRESSORS
 from gemergence.var.restrictions import Restrictions
 from gemergence.var.scores import Scores
 
+Number = float | np.ndarray
+
 
 class Outcome(NamedTuple):
     """A test's outcome, as [target, source] matrices."""
@@ -21,12 +23,18 @@ class Outcome(NamedTuple):
 
 
 def f_test(restrictions: Restrictions) -> Outcome:
-    """The paper's F-test. For a group of targets it is Rao's F for Wilks' lambda."""
-    k, q, df = restrictions.members, restrictions.dropped, restrictions.df
-    # For a single target (k = 1) this root is 1, and the rest reduces to the ordinary F-test.
-    root = np.sqrt(np.maximum(df**2 - 4, 1) / np.maximum(k**2 + q**2 - 5, 1))
-    df_residual = (restrictions.df_residual - (k - q + 1) / 2) * root - (df - 2) / 2
-    statistic = np.expm1(restrictions.log_ratios / root) * df_residual / df
+    """The paper's F-test, extended to groups of targets."""
+    own = restrictions
+    return raos_f(own.log_ratios, own.members, own.dropped, own.df_residual)
+
+
+def raos_f(log_ratio: Number, k: Number, q: Number, spare_rows: Number) -> Outcome:
+    """Rao's F-test of `q` regressors in `k` equations, given the log ratio that they gain."""
+    # For a single equation this root is 1, and the rest reduces to the ordinary F-test.
+    df = k * q
+    root = np.sqrt(np.maximum(df**2 - 4.0, 1) / np.maximum(k**2 + q**2 - 5, 1))
+    df_residual = (spare_rows - (k - q + 1) / 2) * root - (df - 2) / 2
+    statistic = np.expm1(log_ratio / root) * df_residual / df
     return Outcome(statistic, fdtrc(df, df_residual, statistic))
 
 

@@ -96,7 +96,9 @@ class Process(NamedTuple):
         if not (gross < _MOST_CANCELLATION * (self.noise + kalman.lost()).diagonal()).all():
             raise DataError(
                 "The model is too nearly deterministic for its Riccati equation to be solved, as "
-                "happens with low-pass filtered series. Downsample them, or lower the order."
+                "happens with low-pass filtered series. Lower the order, or use ",
+                _BY_REGRESSION,
+                ".",
             )
         return kalman
 
@@ -157,7 +159,7 @@ def _on_largest_root(process: Process) -> str:
     if frequency > 0.005:
         cause = (
             f"It is an oscillation that doesn't fade, at {frequency:.3g} cycles per sample, such "
-            "as mains hum or a season. Regress that out, or try a lower order."
+            "as mains hum or a season. Give it as a covariate, or try a lower order."
         )
     return f"its largest root is {abs(root):.8g}. {cause}"
 

@@ -23,7 +23,7 @@ class UnitRoots:
 
     def __init__(self, recording: Recording, lags: int | None = None) -> None:
         self.recording = recording
-        typical_length = (recording.lengths**2.0).sum() / recording.lengths.sum()
+        typical_length = recording.typical_length()
         self.lags = min(4, int(typical_length ** (1 / 3) / 2)) if lags is None else lags
         self._rows = recording.n_rows(self.lags + 1)
         self._pvalues: dict[bool, Floats] = {}

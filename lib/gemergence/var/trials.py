@@ -1,7 +1,5 @@
-"""What can go wrong between trials: offsets, copies, dead channels and a shared response."""
+"""What can go wrong between trials: offsets, and a response that they share."""
 
-from collections import defaultdict
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -54,27 +52,6 @@ def _offsets_pvalue(pooled: Fit, separate: Fit) -> float:
     return float(fdtrc(added, separate.df_residual, statistic).min() * len(statistic))
 
 
-def _spans(recording: Recording) -> list[tuple[int, Ints]]:
-    """Each trial's number, with the stretches in it."""
-    trials, firsts = np.unique(recording.trials, return_index=True)
-    stretches = np.split(np.arange(len(recording.trials)), firsts[1:])
-    return list(zip(trials.tolist(), stretches, strict=True))
-
-
-def copies_and_flat_channels(recording: Recording) -> tuple[list[list[int]], dict[int, list[int]]]:
-    """Sets of identical trials, and for each variable the trials in which it is constant."""
-    by_content, flat = defaultdict(list), defaultdict(list)
-    starts, ends = recording.starts, recording.starts + recording.lengths
-    for trial, stretches in _spans(recording):
-        values = np.hstack([recording.values[:, starts[s] : ends[s]] for s in stretches])
-        if values.shape[1] < 4:
-            continue
-        by_content[blake2b(values.tobytes()).digest()].append(trial)
-        for variable in np.flatnonzero((values == values[:, :1]).all(axis=1)):
-            flat[int(variable)].append(trial)
-    return [trials for trials in by_content.values() if len(trials) > 1], dict(flat)
-
-
 def evoked_variables(recording: Recording) -> Ints:
     """The variables whose mean over trials changes with time more than chance allows."""
     durations = np.zeros(recording.n_trials, dtype=int)
@@ -82,7 +59,7 @@ def evoked_variables(recording: Recording) -> Ints:
     duration = int(np.median(durations))
     if np.count_nonzero(durations) < 3 or duration < 3:
         return np.empty(0, dtype=int)
-    rows = recording.locate(0, np.arange(recording.n_rows(0)))
+    rows = recording.rows(0)
     early = recording.times(rows) < duration
     cells = recording.trials[rows.stretch[early]], recording.times(rows)[early]
     counts = np.maximum(np.bincount(cells[0], minlength=recording.n_trials), 1)

@@ -48,18 +48,32 @@ def weigh(
 ) -> None:
     """Fill `total` with `base + weights @ columns[chosen, first:]`.
 
-    Adding two terms at a time halves the writes.
+    Adding up to four terms at a time saves most of the writes.
     """
-    for i in range(0, len(weights), 2):
-        j = min(i + 1, len(weights) - 1)
-        left, right = columns[chosen[i], first:], columns[chosen[j], first:]
-        by_left, by_right = weights[i], weights[j] * (i < j)
-        if i == 0:
+    size = len(weights)
+    for i in range(0, size, 4):
+        j, k, m = min(i + 1, size - 1), min(i + 2, size - 1), min(i + 3, size - 1)
+        a, b = columns[chosen[i], first:], columns[chosen[j], first:]
+        c, d = columns[chosen[k], first:], columns[chosen[m], first:]
+        # Past the last term, it is repeated with a weight of 0.
+        wa, wb, wc, wd = (
+            weights[i],
+            weights[j] * (i < j),
+            weights[k] * (j < k),
+            weights[m] * (k < m),
+        )
+        if i == 0 and not (wc or wd):
             for row in range(len(total)):
-                total[row] = base[row] + by_left * left[row] + by_right * right[row]
-        elif by_left or by_right:
+                total[row] = base[row] + wa * a[row] + wb * b[row]
+        elif i == 0:
             for row in range(len(total)):
-                total[row] += by_left * left[row] + by_right * right[row]
+                total[row] = base[row] + wa * a[row] + wb * b[row] + wc * c[row] + wd * d[row]
+        elif wb or wc or wd:
+            for row in range(len(total)):
+                total[row] += wa * a[row] + wb * b[row] + wc * c[row] + wd * d[row]
+        elif wa:
+            for row in range(len(total)):
+                total[row] += wa * a[row]
 
 
 @vectorised

@@ -24,6 +24,17 @@ def _fill(column: Floats, series: Floats, start: int, power: int, centre: float)
             inside[row] = inside[row] * piece[row] - (centre if power == reached else 0.0)
 
 
+@inner
+def end_of_run(positions: Ints, first: int) -> int:
+    """Where the run of consecutive positions that begins at `first` ends."""
+    count = len(positions)
+    has_no_break = positions[-1] - positions[first] == count - 1 - first
+    end = count if has_no_break else first + 1
+    while end < count and positions[end] == positions[end - 1] + 1:
+        end += 1
+    return end
+
+
 @vectorised
 def powers(values: Floats, degree: int, start: int, rows: int) -> Floats:
     """Powers 1 to `degree` of every variable, over some rows."""
@@ -45,10 +56,7 @@ def windows(
     n, count = len(values), len(positions)
     result, first = aligned(len(centres), count), 0
     while first < count:
-        has_no_break = positions[-1] - positions[first] == count - 1 - first
-        end = count if has_no_break else first + 1
-        while end < count and positions[end] == positions[end - 1] + 1:
-            end += 1
+        end = end_of_run(positions, first)
         for column in range(len(result)):
             lag, power = column // (n * degree) + 1, column // n % degree + 1
             start = positions[first] - (lag if lag <= order else 0)
