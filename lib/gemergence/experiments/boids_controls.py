@@ -25,7 +25,7 @@ def null(
     """One run's linear G-emergence, beside that of the same boids each shifted in time."""
     positions = settled(boids.simulate(CONDITIONS[condition], steps, seed, reading=reading))
     result = inference.agent_null(
-        positions, series, surrogates=surrogates, seed=seed, macro=MACRO, order=ORDER
+        positions, series, surrogates=surrogates, seed=seed, macro=MACRO, order=ORDER, test=None
     )
     low, median, high = np.quantile(result.null, [0.025, 0.5, 0.975])
     return {

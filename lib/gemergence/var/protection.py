@@ -244,8 +244,8 @@ def _lags_to_test(
         if has_rows and refusals.has_room(flat, fitted, degree, n_terms):
             return tested, fitted, terms
     raise _no_valid_test(
-        f"Allowing for that takes at least {regressors:,} regressors, and only "
-        f"{flat.n_rows(fitted):,} rows have enough lags. Use fewer variables or longer "
+        f"Allowing for that takes {_ROWS_PER_REGRESSOR * regressors:,} rows that have "
+        f"{fitted} lags after filtering, and there are {flat.n_rows(fitted):,}. Use fewer variables or longer "
         "recordings"
     )
 
