@@ -102,7 +102,11 @@ class Findings:
         if self.interval:
             table = table.join(self.interval.to_frame()[["low", "high"]])
         if self.null:
-            names = {"pvalue": "null_pvalue", "pvalue_below": "null_pvalue_below"}
+            names = {
+                "value": "null_observed",
+                "pvalue": "null_pvalue",
+                "pvalue_below": "null_pvalue_below",
+            }
             table = table.join(self.null.to_frame().rename(columns=names).filter(like="null_"))
         return table
 

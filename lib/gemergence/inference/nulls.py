@@ -35,7 +35,8 @@ def agent_null(
     """Compare a group with *surrogates*: copies whose agents move as before, but not together.
 
     Each surrogate shifts every agent round in time by its own random offset, and recomputes the
-    macro. No lag reaches across the seam where an agent's end meets its beginning.
+    macro. No lag reaches across the seam where an agent's end meets its beginning. The group and
+    its surrogates are all measured as they are given, at one order.
 
     Parameters
     ----------
@@ -88,15 +89,15 @@ def agent_null(
     name, value, *_ = observed.quantity(of)
     if not isinstance(value, float):
         raise DataError("The null needs a measure with one value, such as emergence or causality.")
-    again, statistic, statistic_name = repeating(measure, observed), value, name
+    again = repeating(measure, observed)
     if (
         observed.diagnostics
         and (prepared := observed.diagnostics.preparation)
         and prepared.changes_rows
     ):
         # Surrogates aren't prepared as the data was, so the data is measured as they are too.
-        statistic = float(np.asarray(remeasured(again, data, of, "The data").value))
-        statistic_name = f"{name} of the series as given"
+        value = float(np.asarray(remeasured(again, data, of, "The data").value))
+        name = f"{name} of the series as given"
     shifted = partial(_shifted_series, series, frames[0].columns, observed.order)
     draw = partial(_measure_surrogate, trials, shifted, again, of)
     return NullTest(
@@ -104,8 +105,8 @@ def agent_null(
         value=value,
         method=f"against {surrogates} surrogates with each agent shifted in time",
         result=observed,
-        statistic=statistic,
-        statistic_name=statistic_name,
+        statistic=value,
+        statistic_name=name,
         null=draw_many(draw, surrogates, seed, "surrogates"),
     )
 

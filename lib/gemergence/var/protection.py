@@ -245,8 +245,8 @@ def _lags_to_test(
             return tested, fitted, terms
     raise _no_valid_test(
         f"Allowing for that takes {_ROWS_PER_REGRESSOR * regressors:,} rows that have "
-        f"{fitted} lags after filtering, and there are {flat.n_rows(fitted):,}. Use fewer variables or longer "
-        "recordings"
+        f"{fitted} lags after filtering, and there are {flat.n_rows(fitted):,}. Use fewer "
+        "variables or longer recordings"
     )
 
 
