@@ -51,6 +51,16 @@ def test_the_report_holds_every_claim_with_its_current_verdict(committed):
     assert reported[columns].to_dict() == committed[columns].to_dict()
 
 
+def test_what_the_report_says_of_the_undecided_findings(committed):
+    rise = committed.loc["evolution-raises-autonomy"]
+    assert (rise["verdict"], rise["reproduced"]) == ("undecided", 0)
+    assert rise["not reproduced"] > rise["undecided"]
+    undecided = committed[
+        (committed["kind"] == claims.MAIN) & (committed["verdict"] == "undecided")
+    ]
+    assert set(undecided.filter(like="geb-", axis=0)["not reproduced"]) == {0}
+
+
 def test_crossed_readings_overrule_the_named_ones(results):
     summary = report.summary(results)
     assert report.headline(summary) == (
@@ -86,3 +96,7 @@ def test_no_claim_is_counted_twice_or_dropped(results, name, text, message):
 
 def test_every_models_gaps_reach_the_report():
     assert report.model_sections("Gaps in the paper").count("| Our choice |") == len(PAGES)
+
+
+def test_every_models_searches_reach_the_report():
+    assert report.model_sections("Searches and later choices").count("### ") == len(PAGES)
