@@ -72,7 +72,11 @@ def _on_the_fit(model: Model) -> Iterator[str]:
     yield (
         f"{fit.n_obs:,} of {given:,} rows were used"
         + (f", in {recording.n_trials:,} trials" if recording.n_trials > 1 else "")
-        + (f"; values are missing in {gaps:,}, and no lag reaches across a gap." if gaps else ".")
+        + (
+            f"; values are missing or left out in {gaps:,}, and no lag reaches across a gap."
+            if gaps
+            else "."
+        )
     )
     if model.searched_to and model.order > model.searched_to:
         yield f"The order was raised to {model.order}, to reach a strong link at about that lag."

@@ -16,7 +16,8 @@ from gemergence.var.kernels.burg import reflections
 LONGEST_FILTER = 400
 _MOST_SAMPLES = 300_000  # The filter is fitted to no more than about this many values.
 _TYPICAL = 97  # This percentile of the power stands for the signal. The peak may be only a hum.
-_EMPTY, _WEAK = 1e-4, 1e-2  # Shares of that power.
+_EMPTY = 1e-4  # Only a filter takes a whole band below this share of that power.
+WEAK = 1e-2  # Below this share, too little signal is left to measure.
 _GRID = 1024
 
 
@@ -51,15 +52,21 @@ def flattened(recording: Recording, weights: Floats, degree: int = 1) -> Recordi
     return filtered.keeping(recording.is_present(len(weights) - 1))
 
 
-def stop_band(weights: Floats) -> Flags:
-    """Which of some evenly spaced frequencies hold no signal, given the flattening filter.
+def signal_levels(weights: Floats) -> Floats:
+    """The power at evenly spaced frequencies over the typical power, given the flattening filter.
 
-    The spectrum of a wandering series falls steeply too, but that of its steps is flat. So both
-    spectra must be low.
+    The spectrum of a wandering series falls steeply, but that of its steps is flat. So each level
+    is the higher of those two spectra's.
     """
     grid = np.linspace(0, 0.5, _GRID + 1)
     power = 1 / np.maximum(abs(np.fft.rfft(weights, 2 * _GRID)) ** 2, 1e-300)
     spectra = np.array([power, power * np.sin(np.pi * grid) ** 2])
-    shares = (spectra / np.percentile(spectra, _TYPICAL, axis=1, keepdims=True)).max(axis=0)
-    has_stop_band = (shares < _EMPTY).mean() > 0.02
-    return np.asarray(has_stop_band & (shares < _WEAK))
+    return np.asarray(
+        (spectra / np.percentile(spectra, _TYPICAL, axis=1, keepdims=True)).max(axis=0)
+    )
+
+
+def stop_band(weights: Floats) -> Flags:
+    """Which of those frequencies a filter has emptied, if it has emptied any."""
+    levels = signal_levels(weights)
+    return np.asarray(((levels < _EMPTY).mean() > 0.02) & (levels < WEAK))

@@ -15,12 +15,19 @@ from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError, Remedy
 from gemergence.series import cleaning
 from gemergence.series.preprocessing import less_evoked
-from gemergence.series.recording import LinkSeries, Recording, Terms
+from gemergence.series.recording import LinkSeries, Recording, Terms, ranges
 from gemergence.series.variables import Group
 from gemergence.var import refusals, shocks, signs
 from gemergence.var.default_test import Testbed, terms_to_test
 from gemergence.var.design import Design
-from gemergence.var.flattening import LONGEST_FILTER, flattened, flattening_filter, stop_band
+from gemergence.var.flattening import (
+    LONGEST_FILTER,
+    WEAK,
+    flattened,
+    flattening_filter,
+    signal_levels,
+    stop_band,
+)
 from gemergence.var.lags import Lags
 from gemergence.var.model import Model, choose_model, reaching_distant_link
 from gemergence.var.order import search_limit
@@ -33,13 +40,16 @@ from gemergence.wording import listed, spans
 _LEAST_TESTED = 4  # Flattening spreads a link over a few lags.
 _ROWS_PER_REGRESSOR = 3
 _MOST_ROUNDS = 4  # Of finding shocks and fitting the filter again without them.
+_LONGEST_RINGING = 32
 _LEAST_KEPT = 0.6
 _AROUND_A_STEP = np.arange(-3, 4)  # A step is placed only to within a few rows.
 _DEEPEST = (
     1e-6  # A filter that leaves less than this share of the deviation is digging in rounding.
 )
 _MOST_INFLATION = 2.0
-_ECHO = 0.05  # Under a stop band, up to this share of a link shows in the opposite direction.
+_ECHO = (
+    0.05  # With a hole in the spectrum, up to this share of a link shows in the opposite direction.
+)
 
 
 def _no_rows() -> Ints:
@@ -55,6 +65,7 @@ class Preparation:
     evoked: Ints = field(default_factory=_no_rows)  # The variables that showed a shared response.
     shocks: Ints = field(default_factory=_no_rows)
     weights: Floats | None = None  # Of the flattening filter.
+    distorted: int = 0  # How many rows at the end of each stretch are left out after that filter.
     filtered_shocks: Ints = field(default_factory=_no_rows)  # These become gaps after that filter.
     lags: tuple[int, int, Terms] | None = None  # As in `LinkSeries`.
 
@@ -75,7 +86,8 @@ class Preparation:
         recording = recording.without(self.shocks)
         if self.weights is None:
             return recording
-        return flattened(recording, self.weights, degree).without(self.filtered_shocks)
+        flat = flattened(recording, self.weights, degree)
+        return flat.without(np.r_[_last_rows(flat, self.distorted), self.filtered_shocks])
 
     def link_series(self, cleaned: Recording, degree: int) -> LinkSeries | None:
         """The series on which links are measured, if they aren't the cleaned ones."""
@@ -100,6 +112,11 @@ class Preparation:
             yield (
                 f"A spike or a step strikes several variables at once in {spans(shocks)}. For "
                 "links, these were made gaps."
+            )
+        if self.distorted:
+            yield (
+                "A filter may have distorted the end of each trial. For links, the last "
+                f"{self.distorted} rows of each were left out."
             )
         if self.weights is not None and self.lags:
             yield (
@@ -179,8 +196,8 @@ def prepare_links(
     tested, fitted, terms = _lags_to_test(flat, model.targets, order, degree)
     fit = Fit(Design(Lags(flat, degree), fitted, terms))
     refusals.refuse_degenerate(fit, model.targets)
-    has_stop_band = stop_band(preparation.weights).any()
-    testbed = Testbed(fit, tested, _inflation(fit), _ECHO if has_stop_band else 0.0)
+    has_hole = signal_levels(preparation.weights).min() < WEAK
+    testbed = Testbed(fit, tested, _inflation(fit), _ECHO if has_hole else 0.0)
     return replace(preparation, lags=(tested, fitted, terms)), testbed
 
 
@@ -189,6 +206,7 @@ def _with_filter(preparation: Preparation, cleaned: Recording) -> Preparation:
     whole = replace(preparation, shocks=_no_rows())
     whole = replace(whole, weights=(weights := flattening_filter(whole.prepared(cleaned))))
     if stop_band(weights).any():
+        whole = replace(whole, distorted=_distorted_rows(whole.prepared(cleaned)))
         # Any shocks went through the user's filter too. Flattening makes them brief again.
         for _ in range(_MOST_ROUNDS):
             struck = np.union1d(whole.filtered_shocks, _shocks_in(whole.prepared(cleaned)))
@@ -209,6 +227,22 @@ def _with_filter(preparation: Preparation, cleaned: Recording) -> Preparation:
             break
         preparation = replace(preparation, shocks=struck)
     return replace(preparation, weights=weights)
+
+
+def _distorted_rows(flat: Recording) -> int:
+    """How many rows to leave out at the end of each stretch.
+
+    A filter that was run backward starts there, and rings as it does. Read forward, that ringing
+    grows without limit. The test can bear one or two such ends, but not many.
+    """
+    has_many_ends = len(flat.starts) > 2
+    return int(min(flat.typical_length() / 8, _LONGEST_RINGING)) if has_many_ends else 0
+
+
+def _last_rows(recording: Recording, count: int) -> Ints:
+    """The positions of the last `count` samples of each stretch."""
+    counts = np.minimum(recording.lengths, count)
+    return ranges(recording.starts + recording.lengths - counts, counts)
 
 
 def _shocks_in(flat: Recording, weights: Floats | None = None) -> Ints:

@@ -55,10 +55,13 @@ def shared_step(flat: Floats, weights: Floats) -> Ints:
     # A step adds power at the lowest frequencies, and the filter then weakens those.
     if n < 2 or rows < _BLOCK // 2 or abs(weights.sum()) >= 1:
         return np.empty(0, dtype=np.intp)
-    mixing = inverse_root(np.asarray(np.corrcoef(flat)))
-    sizes = np.array([np.correlate(x / x.std(), shape, "full")[len(shape) - 1 :] for x in flat])
+    # Each row is held within a limit, so that one wild value is not taken for a step.
+    tamed = np.clip(flat / _local_scale(flat), -_LARGE, _LARGE)
+    tamed /= tamed.std(axis=1, keepdims=True)
+    sizes = np.array([np.correlate(x, shape, "full")[len(shape) - 1 :] for x in tamed])
     sizes /= np.linalg.norm(shape)
-    energy = ((mixing @ sizes) ** 2).sum(axis=0) * ((abs(sizes) > _LARGE - 1).sum(axis=0) > 1)
+    energy = ((inverse_root(tamed @ tamed.T / rows) @ sizes) ** 2).sum(axis=0)
+    energy *= (abs(sizes) > _LARGE).sum(axis=0) > 1
     return np.flatnonzero((energy == energy.max()) & (energy > _rare_energy(n, rows)))
 
 
@@ -69,10 +72,15 @@ def _rare_energy(variables: int, rows: int) -> float:
 
 def _local_scale(residuals: Floats) -> Floats:
     """Each residual's usual size: that in the blocks around it, or that overall if it is larger."""
-    starts = np.arange(0, max(residuals.shape[1] - _BLOCK // 2, 1), _BLOCK)
-    lengths = np.diff(starts, append=residuals.shape[1])
-    scales = np.add.reduceat(abs(residuals), starts, axis=1) / lengths * (np.pi / 2) ** 0.5
+    (n, rows), blocks = residuals.shape, max(residuals.shape[1] // _BLOCK, 1)
+    length = rows // blocks
+    sizes = abs(residuals[:, : blocks * length]).reshape(n, blocks, length)
+    # Wild values count only up to a limit, or they would hide one another.
+    limits = np.maximum(8 * np.median(sizes, axis=2), 0.05 * sizes.mean(axis=2))
+    scales = np.minimum(sizes, limits[..., None]).mean(axis=2) * (np.pi / 2) ** 0.5
     padded = np.pad(scales, [(0, 0), (1, 1)], mode="reflect")
     local = np.maximum(padded[:, :-2], padded[:, 2:])  # A block's own is raised by its shocks.
     usual = np.maximum(local, np.median(scales, axis=1, keepdims=True))
-    return np.asarray(np.maximum(usual, 1e-12).repeat(lengths, axis=1))
+    return np.asarray(
+        np.maximum(usual, 1e-12)[:, np.minimum(np.arange(rows) // length, blocks - 1)]
+    )
