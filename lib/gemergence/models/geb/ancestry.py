@@ -99,9 +99,9 @@ class Ancestry:
         In time, all of the living descend from one founder.
 
         >>> from gemergence.models import geb
-        >>> world = geb.World(seed=0, size=8)
+        >>> world = geb.World(seed=0, size=6, protected_population=15)
         >>> world.keep_ancestry()
-        >>> statistics = world.run(1500)
+        >>> statistics = world.run(5000)
         >>> len(world.ancestry().tree().query("generation == 0"))
         1
         """
