@@ -12,7 +12,7 @@ _EXAMPLES = """examples:
   gemergence analyze series.csv                      causality between every pair
   gemergence analyze series.csv --macro M            G-emergence of the column M
   gemergence analyze tracks.txt --origin 0 0         that of a group's centre, against the null
-  gemergence analyze eeg.npy --axes trial,channel,time --remove-evoked --report out.html
+  gemergence analyze eeg.npy --axes trial,channel,time --report out.html
 """
 
 _MEASURE = Option(

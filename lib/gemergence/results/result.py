@@ -122,7 +122,10 @@ class Result(Fitted, Generic[Shape]):
                 if isinstance(pvalues, pd.DataFrame)
                 else np.zeros(len(flat), dtype=bool)
             )
-            for family in (is_own, ~is_own):
+            is_link = ~is_own
+            if self.can_be_negative:  # Each pair has one test, which stands in its positive cell.
+                is_link &= np.ravel(self.value) > 0
+            for family in (is_own, is_link):
                 if (tested := family & ~np.isnan(flat)).any():
                     flat[tested] = multipletests(flat[tested], method=_CORRECTIONS[method])[1]
             return cast(Shape, labelled_like(pvalues, flat))
