@@ -48,11 +48,13 @@ def with_outage(rng):
 AWKWARD = {
     "low-pass": lambda rng: band(system(rng), 40, "low"),
     "high-pass in trials": lambda rng: band(system(rng, 256, 4), 5, "high"),
+    "high-pass": lambda rng: band(system(rng, 2000), 5, "high"),
     "single precision": lambda rng: band(system(rng), [1, 40], "band").astype("f4"),
     "moving average": lambda rng: signal.lfilter(np.ones(20), 1, system(rng), axis=0),
     "cycle": with_cycle,
     "curve": lambda rng: system(rng) + np.exp(np.linspace(0, 3, 1000))[:, None],
     "step": lambda rng: system(rng) + 4 * (np.arange(1000) > 400)[:, None],
+    "plateau": lambda rng: system(rng) + 5 * (np.arange(1000) // 40 == 10)[:, None],
     "integrated twice": lambda rng: system(rng).cumsum(axis=0).cumsum(axis=0),
     "spikes": with_spikes,
     "outage": with_outage,

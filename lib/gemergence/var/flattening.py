@@ -17,7 +17,7 @@ LONGEST_FILTER = 400
 _MOST_SAMPLES = 300_000  # The filter is fitted to no more than about this many values.
 _TYPICAL = 97  # This percentile of the power stands for the signal. The peak may be only a hum.
 _EMPTY = 1e-4  # Only a filter takes a whole band below this share of that power.
-WEAK = 1e-2  # Below this share, too little signal is left to measure.
+_WEAK = 1e-2  # Below this share, too little signal is left to measure.
 _GRID = 1024
 
 
@@ -52,7 +52,7 @@ def flattened(recording: Recording, weights: Floats, degree: int = 1) -> Recordi
     return filtered.keeping(recording.is_present(len(weights) - 1))
 
 
-def signal_levels(weights: Floats) -> Floats:
+def _signal_levels(weights: Floats) -> Floats:
     """The power at evenly spaced frequencies over the typical power, given the flattening filter.
 
     The spectrum of a wandering series falls steeply, but that of its steps is flat. So each level
@@ -66,7 +66,12 @@ def signal_levels(weights: Floats) -> Floats:
     )
 
 
+def has_hole(weights: Floats) -> bool:
+    """Whether some frequency has almost no signal, given the flattening filter."""
+    return bool(_signal_levels(weights).min() < _WEAK)
+
+
 def stop_band(weights: Floats) -> Flags:
-    """Which of those frequencies a filter has emptied, if it has emptied any."""
-    levels = signal_levels(weights)
-    return np.asarray(((levels < _EMPTY).mean() > 0.02) & (levels < WEAK))
+    """Which of some evenly spaced frequencies a filter has emptied, if it has emptied a band."""
+    levels = _signal_levels(weights)
+    return np.asarray(((levels < _EMPTY).mean() > 0.02) & (levels < _WEAK))

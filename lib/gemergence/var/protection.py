@@ -22,10 +22,9 @@ from gemergence.var.default_test import Testbed, terms_to_test
 from gemergence.var.design import Design
 from gemergence.var.flattening import (
     LONGEST_FILTER,
-    WEAK,
     flattened,
     flattening_filter,
-    signal_levels,
+    has_hole,
     stop_band,
 )
 from gemergence.var.lags import Lags
@@ -40,8 +39,8 @@ from gemergence.wording import listed, spans
 _LEAST_TESTED = 4  # Flattening spreads a link over a few lags.
 _ROWS_PER_REGRESSOR = 3
 _MOST_ROUNDS = 4  # Of finding shocks and fitting the filter again without them.
-_LONGEST_RINGING = 32
-_LEAST_KEPT = 0.6
+_LONGEST_RINGING = 150  # At most this many rows, and a tenth of a stretch, go for ringing.
+_LEAST_KEPT = 0.6  # Gaps for further shocks must leave this share of the rows.
 _AROUND_A_STEP = np.arange(-3, 4)  # A step is placed only to within a few rows.
 _DEEPEST = (
     1e-6  # A filter that leaves less than this share of the deviation is digging in rounding.
@@ -64,8 +63,8 @@ class Preparation:
     outages: Ints = field(default_factory=_no_rows)
     evoked: Ints = field(default_factory=_no_rows)  # The variables that showed a shared response.
     shocks: Ints = field(default_factory=_no_rows)
+    distorted: int = 0  # How many rows at the end of each stretch are left out.
     weights: Floats | None = None  # Of the flattening filter.
-    distorted: int = 0  # How many rows at the end of each stretch are left out after that filter.
     filtered_shocks: Ints = field(default_factory=_no_rows)  # These become gaps after that filter.
     lags: tuple[int, int, Terms] | None = None  # As in `LinkSeries`.
 
@@ -83,11 +82,10 @@ class Preparation:
     def prepared(self, cleaned: Recording, degree: int = 1) -> Recording:
         """A cleaned recording after every other step."""
         recording = _without_evoked(cleaned) if len(self.evoked) else cleaned
-        recording = recording.without(self.shocks)
+        recording = recording.without(np.r_[self.shocks, _last_rows(cleaned, self.distorted)])
         if self.weights is None:
             return recording
-        flat = flattened(recording, self.weights, degree)
-        return flat.without(np.r_[_last_rows(flat, self.distorted), self.filtered_shocks])
+        return flattened(recording, self.weights, degree).without(self.filtered_shocks)
 
     def link_series(self, cleaned: Recording, degree: int) -> LinkSeries | None:
         """The series on which links are measured, if they aren't the cleaned ones."""
@@ -115,8 +113,8 @@ class Preparation:
             )
         if self.distorted:
             yield (
-                "A filter may have distorted the end of each trial. For links, the last "
-                f"{self.distorted} rows of each were left out."
+                "A filter seems to have been used, and may have distorted the end of each stretch. "
+                f"For links, the last {self.distorted} rows of each were left out."
             )
         if self.weights is not None and self.lags:
             yield (
@@ -137,12 +135,17 @@ def shared_signs(model: Model, was_searched: bool) -> tuple[Ints, Ints, bool]:
     """The variables with an evoked response, the shared shocks, and whether memory is long."""
     recording, residuals = model.recording, model.residuals
     evoked = evoked_variables(recording) if recording.n_trials > 2 else _no_rows()
-    struck = _no_rows()
+    struck, has_plateau = _no_rows(), False
     if len(residuals.variables) > 1 and residuals.overview.has_large_row:
         found = shocks.shared_shocks(residuals.standardised())
         struck = recording.locate(model.order, found).position
+        has_plateau = shocks.has_shared_plateau(residuals.own())
     ran_out = was_searched and model.order == model.searched_to and not model.is_white
-    return evoked, struck, ran_out or _has_long_memory(model) or _wanders_twice(model)
+    return (
+        evoked,
+        struck,
+        ran_out or has_plateau or _has_long_memory(model) or _wanders_twice(model),
+    )
 
 
 def _has_long_memory(model: Model) -> bool:
@@ -196,24 +199,22 @@ def prepare_links(
     tested, fitted, terms = _lags_to_test(flat, model.targets, order, degree)
     fit = Fit(Design(Lags(flat, degree), fitted, terms))
     refusals.refuse_degenerate(fit, model.targets)
-    has_hole = signal_levels(preparation.weights).min() < WEAK
-    testbed = Testbed(fit, tested, _inflation(fit), _ECHO if has_hole else 0.0)
+    testbed = Testbed(fit, tested, _inflation(fit), _ECHO if has_hole(preparation.weights) else 0.0)
     return replace(preparation, lags=(tested, fitted, terms)), testbed
 
 
 def _with_filter(preparation: Preparation, cleaned: Recording) -> Preparation:
     """Fit the filter, and find the shocks that flattening shows up."""
     whole = replace(preparation, shocks=_no_rows())
-    whole = replace(whole, weights=(weights := flattening_filter(whole.prepared(cleaned))))
+    weights = flattening_filter(whole.prepared(cleaned))
+    if has_hole(weights):
+        # A filter that was run backward starts at the end of a stretch, and rings as it does.
+        # Read forward, that ringing grows, and it is alike in every variable.
+        whole = replace(whole, distorted=int(min(cleaned.typical_length() / 10, _LONGEST_RINGING)))
+        preparation = replace(preparation, distorted=whole.distorted)
+        weights = flattening_filter(whole.prepared(cleaned))
     if stop_band(weights).any():
-        whole = replace(whole, distorted=_distorted_rows(whole.prepared(cleaned)))
-        # Any shocks went through the user's filter too. Flattening makes them brief again.
-        for _ in range(_MOST_ROUNDS):
-            struck = np.union1d(whole.filtered_shocks, _shocks_in(whole.prepared(cleaned)))
-            if len(struck) == len(whole.filtered_shocks):
-                break
-            whole = replace(whole, filtered_shocks=struck)
-        return whole
+        return _without_filtered_shocks(replace(whole, weights=weights), cleaned)
 
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         recording = preparation.prepared(cleaned)
@@ -229,14 +230,14 @@ def _with_filter(preparation: Preparation, cleaned: Recording) -> Preparation:
     return replace(preparation, weights=weights)
 
 
-def _distorted_rows(flat: Recording) -> int:
-    """How many rows to leave out at the end of each stretch.
-
-    A filter that was run backward starts there, and rings as it does. Read forward, that ringing
-    grows without limit. The test can bear one or two such ends, but not many.
-    """
-    has_many_ends = len(flat.starts) > 2
-    return int(min(flat.typical_length() / 8, _LONGEST_RINGING)) if has_many_ends else 0
+def _without_filtered_shocks(preparation: Preparation, cleaned: Recording) -> Preparation:
+    """In filtered data, shocks went through the filter too. Flattening makes them brief again."""
+    for _ in range(_MOST_ROUNDS):
+        struck = np.union1d(preparation.filtered_shocks, _shocks_in(preparation.prepared(cleaned)))
+        if len(struck) == len(preparation.filtered_shocks):
+            break
+        preparation = replace(preparation, filtered_shocks=struck)
+    return preparation
 
 
 def _last_rows(recording: Recording, count: int) -> Ints:

@@ -57,6 +57,13 @@ def unexplained_shares(lags: Lags) -> Floats:
     """The share of each variable's deviation that the others at the same time can't explain."""
     products = lags.same_time_products()
     norms = np.sqrt(products.diagonal())
+    if not norms.all():
+        raise DataError(
+            f"{are(lags.recording.names[norms == 0])} constant but for rows that all variables "
+            "share, such as spikes, and a constant can neither predict nor be predicted. ",
+            drop(),
+            ".",
+        )
     eigenvalues, eigenvectors = np.linalg.eigh(products / norms / norms[:, None])
     return np.asarray((eigenvectors**2 @ (1 / np.maximum(eigenvalues, 1e-15))) ** -0.5)
 

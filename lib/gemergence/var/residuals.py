@@ -24,11 +24,13 @@ from gemergence.var.scores import product
 
 _LEAST_SAMPLE = 2048
 _COARSE_POINTS = 256  # Slow changes are looked for in sums over this many blocks of all the rows.
-_WORTH_A_SECOND_LOOK = 4.0
+_WORTH_A_SECOND_LOOK = 4.0  # A peak that is less surprising than this can be dismissed at once.
 _CLIPPED_AT = 5.0  # In deviations, so that a few wild values don't hide everything else.
 
 
 class Overview(NamedTuple):
+    """What one quick pass over all the rows shows."""
+
     block_sums: Floats  # (variable, block)
     has_large_row: bool  # Whether some row is larger than Gaussian noise would usually make any.
 
@@ -59,12 +61,7 @@ class Residuals:
         self.correlation = products / norms / norms[:, None]
         self._standardise = fit.residual_weights[self.variables] * (rows**0.5 / norms[:, None])
 
-        size, recording = min(rows, max(_LEAST_SAMPLE, int(20 * rows**0.5))), fit.recording
-        is_tied = recording.independent_share < 1
-        if is_tied:  # Trials less their mean mirror one another, which shows if many are used.
-            size = min(size, rows * max(recording.n_trials // 5, 1) // recording.n_trials)
-        size = fft.prev_fast_len(max(size, 1), real=True)
-        self._is_tied, self._own, n = is_tied, self._own_weights(), len(norms)
+        self._own, n, size = self._own_weights(), len(norms), _sample_size(fit)
         # The residuals come first, and then what each variable's own past leaves of it.
         weights = np.concatenate([inverse_root(self.correlation) @ self._standardise, self._own])
         self._sample = np.empty((2 * n, size), np.float32)
@@ -75,6 +72,10 @@ class Residuals:
     def standardised(self, most: int | None = None) -> Floats:
         """All the residuals, or the first `most`, unmixed but of variance 1: (variable, row)."""
         return np.hstack([piece for _, piece in self._pieces(self._standardise, most)])
+
+    def own(self) -> Floats:
+        """What each variable's own last two values leave of it, as (variable, row)."""
+        return np.hstack([piece for _, piece in self._own_pieces()])
 
     @cached_property
     def overview(self) -> Overview:
@@ -121,7 +122,7 @@ class Residuals:
         surprises = [strongest_block(flat, n, self.clustering)]
         if looks_for_peaks:
             surprises.append(peak(self._transform[n:], size))
-        if looks_for_peaks and fit.n_obs > _LEAST_SAMPLE and not self._is_tied:
+        if looks_for_peaks and fit.n_obs > _LEAST_SAMPLE and fit.recording.independent_share == 1:
             slow = fft.rfft(self.overview.block_sums.astype(np.float32))
             surprises.append(peak(slow, fit.n_obs))
         return max(surprises)
@@ -156,10 +157,8 @@ class Residuals:
     @cached_property
     def autocorrelation(self) -> Floats:
         """The variables' mean correlation with their own past, at lags from 0."""
-        size = self.sample.shape[1]
-        covariances = fft.irfft(summed_power(self._transform[: len(self.variables)]), size)[
-            : size // 2
-        ]
+        n, size = self.sample.shape
+        covariances = fft.irfft(summed_power(self._transform[:n]), size)[: size // 2]
         # Only lags within a stretch mean anything.
         reach = max(int(self.fit.recording.typical_length()) - self.fit.order - 1, 2)
         return np.asarray(covariances[:reach] / covariances[0])
@@ -185,6 +184,14 @@ class Residuals:
         for rows in recording.chunks(design.order, n):
             yield first, own_residuals(recording.values, rows.position, weights)
             first += len(rows.position)
+
+
+def _sample_size(fit: Fit) -> int:
+    size, recording = max(_LEAST_SAMPLE, int(20 * fit.n_obs**0.5)), fit.recording
+    if recording.independent_share < 1:
+        # Trials less their mean mirror one another, which shows if many of them are used.
+        size = min(size, fit.n_obs * max(recording.n_trials // 5, 1) // recording.n_trials)
+    return int(fft.prev_fast_len(max(min(size, fit.n_obs), 1), real=True))
 
 
 def inverse_root(correlation: Floats) -> Floats:

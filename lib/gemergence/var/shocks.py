@@ -13,6 +13,7 @@ from gemergence.var.residuals import inverse_root
 
 _BLOCK = 64  # A shock must stand out from this many rows around it, as well as from the whole.
 _LARGE = 3.0  # In deviations.
+_PLATEAUS = (16, 32, 64, 128)  # The lengths that are tried.
 _RARELY = 0.005  # How often chance may be taken for shocks, over a whole recording.
 _PER_ROW = 1e-3  # Once there are known to be shocks, this share of ordinary rows may go with them.
 
@@ -57,12 +58,31 @@ def shared_step(flat: Floats, weights: Floats) -> Ints:
         return np.empty(0, dtype=np.intp)
     # Each row is held within a limit, so that one wild value is not taken for a step.
     tamed = np.clip(flat / _local_scale(flat), -_LARGE, _LARGE)
-    tamed /= tamed.std(axis=1, keepdims=True)
+    tamed /= tamed.std(axis=1, keepdims=True) + 1e-12
     sizes = np.array([np.correlate(x, shape, "full")[len(shape) - 1 :] for x in tamed])
     sizes /= np.linalg.norm(shape)
     energy = ((inverse_root(tamed @ tamed.T / rows) @ sizes) ** 2).sum(axis=0)
     energy *= (abs(sizes) > _LARGE).sum(axis=0) > 1
     return np.flatnonzero((energy == energy.max()) & (energy > _rare_energy(n, rows)))
+
+
+def has_shared_plateau(residuals: Floats) -> bool:
+    """Whether several variables' (variable, row) residuals keep one sign over some run of rows.
+
+    That is the trace of a step and a step back, which is too brief to show in the spectrum.
+    """
+    n, rows = residuals.shape
+    mixing = inverse_root(residuals @ residuals.T / rows)
+    parts = np.pad([residuals, mixing @ residuals], [(0, 0), (0, 0), (1, 0)])
+    sums, squares = parts.cumsum(axis=2), (parts**2).cumsum(axis=2)
+    for width in (width for width in _PLATEAUS if 4 * width <= rows):
+        # Each sum is weighed against its own terms, so that changing variance is not taken for it.
+        spread = np.sqrt(squares[..., width:] - squares[..., :-width] + 1e-12)
+        plain, mixed = (sums[..., width:] - sums[..., :-width]) / spread
+        is_shared = (abs(plain) > _LARGE - 0.5).sum(axis=0) > 1
+        if (is_shared & ((mixed**2).sum(axis=0) > _rare_energy(n, rows))).any():
+            return True
+    return False
 
 
 def _rare_energy(variables: int, rows: int) -> float:

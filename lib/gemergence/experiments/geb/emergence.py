@@ -34,6 +34,7 @@ def measure(counts: np.ndarray, macro: str, surrogates: int, seed: int) -> pd.Da
         surrogates=surrogates,
         seed=seed,
         order=ORDER,
+        test=None,
         check=False,
     )
     tests = [null(measures.autonomy, target=macro), null(measures.emergence, macro=macro)]
