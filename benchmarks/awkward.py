@@ -59,6 +59,7 @@ FILTERS: dict[str, tuple[Filter, bool]] = {
     "1–40 Hz FIR": (taps(signal.firwin(825, [0.5, 45], pass_zero=False, fs=RATE)), True),
     "40 Hz Butterworth low-pass": (both_ways(signal.butter, 4, 40), False),
     "5 Hz Butterworth high-pass": (both_ways(signal.butter, 4, 5, "high"), False),
+    "0.5 Hz Butterworth high-pass": (both_ways(signal.butter, 4, 0.5, "high"), False),
     "1–40 Hz Butterworth, in single precision": (single_precision, False),
     "50 Hz notch": (partial(signal.filtfilt, *signal.iirnotch(50, 30, RATE), axis=1), False),
     "Moving average of 20": (taps(np.ones(20)), False),

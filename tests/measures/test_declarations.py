@@ -147,6 +147,8 @@ def test_degrees_are_not_taken_for_radians(rng):
         lambda rng: rng.standard_normal((300, 2)),
         lambda rng: rng.standard_cauchy((300, 2)),
         lambda rng: rng.lognormal(0, 2, (300, 2)),
+        lambda rng: rng.lognormal(0, 1, (40, 2)),
+        lambda rng: rng.standard_t(3, (60, 2)),
         lambda rng: rng.random((300, 2)),
         lambda rng: rng.poisson(0.2, (300, 2)),
         lambda rng: rng.standard_normal((300, 2)) + 8 * (np.arange(300) % 60 < 30)[:, None],

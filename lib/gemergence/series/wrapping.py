@@ -44,7 +44,7 @@ def wrapping(series: Floats, starts: Ints, lengths: Ints, spans: Floats) -> Flag
 
     A *leap* is a step of over half the range. A series wraps if its leaps, taken the short way
     round a circle, are just like its other steps. So does any series that spans a full turn and
-    leaps nearly all of it.
+    often leaps nearly all of it.
     """
     sums = _step_sums(series, starts, lengths)
     wraps = (sums[:, 0] > 0) & (sums[:, 3] >= _LEAST_STEPS)
@@ -56,12 +56,12 @@ def wrapping(series: Floats, starts: Ints, lengths: Ints, spans: Floats) -> Flag
         spans_a_turn = any(0.98 * turn < spans[row] < 1.001 * turn for turn in _FULL_TURNS)
         # A series that roams a circle crosses any point of it about once in 1 / step steps.
         is_frequent = leaps > 0.1 * steps * ordinary**0.5
-        wraps[row] = (is_steady and is_seamless and is_frequent) or (
-            spans_a_turn and full_leaps > 1
-        )
-        if wraps[row]:  # A spike leaps there and back, and spends no time at the far end.
+        wraps[row] = is_steady and is_seamless and is_frequent
+        if wraps[row]:  # A spike leaps there and straight back, but an angle stays a while.
             values = series[row, ranges(starts, lengths)]
-            wraps[row] = 0.02 < (values > (values.min() + values.max()) / 2).mean() < 0.98
+            high = int((values > (values.min() + values.max()) / 2).sum())
+            wraps[row] = min(high, len(values) - high) > max(0.75 * leaps, 0.02 * steps, 4)
+        wraps[row] |= spans_a_turn and full_leaps > 4
     return np.asarray(wraps)
 
 
