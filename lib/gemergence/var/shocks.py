@@ -72,15 +72,20 @@ def has_shared_plateau(residuals: Floats) -> bool:
     That is the trace of a step and a step back, which is too brief to show in the spectrum.
     """
     n, rows = residuals.shape
-    mixing = inverse_root(residuals @ residuals.T / rows)
-    parts = np.pad([residuals, mixing @ residuals], [(0, 0), (0, 0), (1, 0)])
-    sums, squares = parts.cumsum(axis=2), (parts**2).cumsum(axis=2)
+    padded = np.pad(residuals, [(0, 0), (1, 0)])
+    sums, squares = padded.cumsum(axis=1), (padded**2).cumsum(axis=1)
     for width in (width for width in _PLATEAUS if 4 * width <= rows):
         # Each sum is weighed against its own terms, so that changing variance is not taken for it.
-        spread = np.sqrt(squares[..., width:] - squares[..., :-width] + 1e-12)
-        plain, mixed = (sums[..., width:] - sums[..., :-width]) / spread
-        is_shared = (abs(plain) > _LARGE - 0.5).sum(axis=0) > 1
-        if (is_shared & ((mixed**2).sum(axis=0) > _rare_energy(n, rows))).any():
+        spread = np.sqrt(squares[:, width:] - squares[:, :-width] + 1e-12)
+        runs = (sums[:, width:] - sums[:, :-width]) / spread
+        is_shared = (abs(runs) > _LARGE - 0.5).sum(axis=0) > 1
+        if not is_shared.any():
+            continue
+        # Linked variables drift together all the time, so a run must stand out from the other runs.
+        strongest = np.argmax((runs**2).sum(axis=0) * is_shared)
+        usual = runs[:, abs(np.arange(runs.shape[1]) - strongest) > 2 * width]
+        covariance = (usual @ usual.T + width * n * np.eye(n)) / (usual.shape[1] + width * n)
+        if ((inverse_root(covariance) @ runs[:, strongest]) ** 2).sum() > _rare_energy(n, rows):
             return True
     return False
 
