@@ -22,6 +22,7 @@ autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
+napoleon_use_ivar = True  # Otherwise a documented field is described twice.
 
 html_theme = "furo"
 html_title = project
