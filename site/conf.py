@@ -22,7 +22,8 @@ autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
-napoleon_use_ivar = True  # Otherwise a documented field is described twice.
+# Attributes are listed as parameters are. Otherwise a field would be described twice.
+napoleon_custom_sections = [("Attributes", "params_style")]
 
 html_theme = "furo"
 html_title = project
