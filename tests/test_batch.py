@@ -148,7 +148,7 @@ def test_only_the_measures_that_are_used_count(source, uses_psi):
 
 def test_a_flock_run_enters_no_module_outside_its_fingerprint():
     entered = set()
-    run = partial(boids_emergence.emergence, "H", seed=0, steps=1000)
+    run = partial(boids_emergence.measured_runs, "H", seeds=[0], steps=1000)
     run()  # Compile first.
     sys.setprofile(lambda frame, *_: entered.add(frame.f_globals.get("__name__")))
     try:

@@ -33,7 +33,10 @@ def test_series_are_changes_in_distance_from_the_middle():
 
 def test_series_agree_with_the_helper_for_users_tracks():
     positions = settled(boids.simulate(CONDITIONS["H"], 600))
-    general = trajectories.series(positions, (100, 100), centre=boids.centre_of, difference=True)
+    # The paper measures plain distances, whatever the edges of its world do to them.
+    general = trajectories.series(
+        positions, (100, 100), centre=boids.centre_of, difference=True, box=False
+    )
     np.testing.assert_allclose(series(positions), general.dropna(), atol=1e-12)
     assert len(positions) == 100
 
