@@ -16,9 +16,8 @@ from gemergence.wording import listed
 
 _FULL_TURNS = (2 * math.pi, 360.0)
 _LEAST_STEPS = 30
-_WIDEST_STEPS = (
-    0.15  # Steps that vary by more than this share of the range say nothing of wrapping.
-)
+# Steps that vary by more than this share of the range say nothing of wrapping.
+_WIDEST_STEPS = 0.15
 _LARGEST_LEAP = 2.0  # Taken the short way round, a leap must be within this many ordinary steps.
 
 

@@ -42,13 +42,11 @@ _MOST_ROUNDS = 4  # Of finding shocks and fitting the filter again without them.
 _LONGEST_RINGING = 150  # At most this many rows, and a tenth of a stretch, go for ringing.
 _LEAST_KEPT = 0.6  # Gaps for further shocks must leave this share of the rows.
 _AROUND_A_STEP = np.arange(-3, 4)  # A step is placed only to within a few rows.
-_DEEPEST = (
-    1e-6  # A filter that leaves less than this share of the deviation is digging in rounding.
-)
+# A filter that leaves less than this share of the deviation is digging in rounding.
+_DEEPEST = 1e-6
 _MOST_INFLATION = 2.0
-_ECHO = (
-    0.05  # With a hole in the spectrum, up to this share of a link shows in the opposite direction.
-)
+# With a hole in the spectrum, up to this share of a link shows in the opposite direction.
+_ECHO = 0.05
 
 
 def _no_rows() -> Ints:
@@ -180,9 +178,8 @@ def prepare_links(
     made is refused.
     """
     degree = model.lags.degree
-    if (
-        not needs_filter
-    ):  # What is left may now be well behaved, or may show a memory that was hidden.
+    if not needs_filter:
+        # What is left may now be well behaved, or may show a memory that was hidden.
         plain = choose_model(
             preparation.prepared(model.recording), order or "auto", degree, targets=model.targets
         )
