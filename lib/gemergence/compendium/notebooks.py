@@ -114,6 +114,16 @@ def authored_cells(document: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in document.cells if not has_tag(cell, "injected-parameters")]
 
 
+def pictures(document: NotebookNode) -> list[NotebookNode]:
+    """What `Outputs` recorded of each figure and animation that an executed notebook shows.
+
+    Each has `file` and `data`, which name the picture and its numbers in `figures/`, and the texts
+    `alt` and `answers`. Whatever the notebook didn't give is "".
+    """
+    outputs = (output for cell in document.cells for output in cell.get("outputs", []))
+    return [out.metadata.gemergence for out in outputs if "gemergence" in out.get("metadata", {})]
+
+
 def authored_text(document: NotebookNode) -> str:
     """All that a person wrote in a notebook, which running it doesn't change."""
     cells = [

@@ -12,6 +12,7 @@ import PIL.Image
 from IPython.display import Image, Markdown, display
 from matplotlib.animation import Animation
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from gemergence.compendium.claims import NOT_CHOICES
 from gemergence.experiments.verdicts import VERDICTS, verdict
@@ -108,8 +109,17 @@ class Outputs:
         self.number = number
         # During a build the files go to a temporary folder, until the whole notebook has run.
         self._root = Path(os.environ.get("GEMERGENCE_STAGE") or workspace.root())
+        self._results = self._root / "data" / "results"
 
-    def figure(self, figure: Figure, name: str) -> None:
+    def figure(
+        self,
+        figure: Figure,
+        name: str,
+        *,
+        alt: str = "",
+        data: pd.DataFrame | None = None,
+        answers: str = "",
+    ) -> None:
         """Save a figure as PNG and PDF, and show it. No date is stored, so reruns are identical.
 
         Parameters
@@ -118,22 +128,35 @@ class Outputs:
             It is closed afterwards.
         name : str
             The files are `NN_name.png` and `NN_name.pdf`, where NN is the notebook's number.
+        alt : str
+            What the figure shows, in a sentence or two, for readers who can't see it.
+        data : pandas.DataFrame, optional
+            The numbers that it draws. They are saved beside it as `NN_name.csv`, as by `table`.
+        answers : str
+            The part of a paper that it corresponds to, such as "Seth, Figure 5". This is printed
+            above the figure.
         """
         png = self._root / "figures" / f"{self.number}_{name}.png"
+        page = _with_heading(figure, f"Compare with {answers}") if answers else None
         with replacing(png) as temporary:
-            figure.savefig(temporary, metadata={"Software": None})
+            figure.savefig(temporary, bbox_inches=page, metadata={"Software": None})
         with replacing(png.with_suffix(".pdf")) as temporary:
-            figure.savefig(
-                temporary, metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
-            )
+            undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+            figure.savefig(temporary, bbox_inches=page, metadata=undated)
         plt.close(figure)
+        if data is not None:
+            _write_csv(data, png.with_suffix(".csv"))
         # The notebook embeds a copy in 256 colours, which looks the same at under half the size.
         shown = io.BytesIO()
         with PIL.Image.open(png) as picture:
             picture.convert("RGB").quantize(dither=PIL.Image.Dither.NONE).save(shown, "png")
-        display(Image(shown.getvalue(), alt=f"Figure: {name.replace('_', ' ')}"))
+        image = Image(shown.getvalue(), alt=alt or f"Figure: {name.replace('_', ' ')}")
+        numbers = "" if data is None else png.with_suffix(".csv").name
+        display(image, metadata=_record(png, alt, answers, numbers))
 
-    def animation(self, animation: Animation, name: str, fps: int = 15, dpi: int = 60) -> None:
+    def animation(
+        self, animation: Animation, name: str, fps: int = 15, dpi: int = 60, *, alt: str = ""
+    ) -> None:
         """Save an animation as a GIF, and show it by a link, which keeps the notebook small.
 
         Parameters
@@ -143,12 +166,15 @@ class Outputs:
             The file is `NN_name.gif`.
         fps, dpi : int
             Frames per second, and dots per inch.
+        alt : str
+            What the animation shows, for readers who can't see it.
         """
         gif = self._root / "figures" / f"{self.number}_{name}.gif"
         with replacing(gif) as temporary:
             animation.save(temporary, writer="pillow", fps=fps, dpi=dpi)
         plt.close()
-        display(Markdown(f"![Animation: {name.replace('_', ' ')}](../figures/{gif.name})"))
+        words = alt or f"Animation: {name.replace('_', ' ')}"
+        display(Markdown(f"![{words}](../figures/{gif.name})"), metadata=_record(gif, alt))
 
     def table(self, frame: pd.DataFrame, name: str) -> None:
         """Save a table, to six significant digits.
@@ -160,7 +186,7 @@ class Outputs:
         name : str
             The file is `NN_name.csv`.
         """
-        self._write_csv(frame, f"{self.number}_{name}")
+        _write_csv(frame, self._results / f"{self.number}_{name}.csv")
 
     def claims(self, claims: Iterable[Claim]) -> None:
         """Save the verdicts as `claims_NN.csv`, and show them.
@@ -172,7 +198,7 @@ class Outputs:
         """
         frame = pd.DataFrame(list(claims), columns=Claim._fields)
         _check_verdicts(frame)
-        self._write_csv(frame, f"claims_{self.number}")
+        _write_csv(frame, self._results / f"claims_{self.number}.csv")
         display(text_table(frame))
 
     def crossed(self, readings: pd.DataFrame) -> None:
@@ -193,11 +219,26 @@ class Outputs:
         columns = ["id", *choices, "verdict", "apart"]
         self.table(readings.reindex(columns=columns).reset_index(drop=True), "crossed")
 
-    def _write_csv(self, frame: pd.DataFrame, stem: str) -> None:
-        with replacing(self._root / "data" / "results" / f"{stem}.csv") as temporary:
-            frame.to_csv(
-                temporary, index=any(frame.index.names), float_format="%.6g", lineterminator="\n"
-            )
+
+def _with_heading(figure: Figure, text: str) -> Bbox:
+    """Write `text` in a strip above the figure, and return the page that holds both, in inches."""
+    width, height = figure.get_size_inches()
+    figure.text(
+        0.06, height + 0.06, text, transform=figure.dpi_scale_trans, color="0.35", style="italic"
+    ).set_in_layout(False)
+    return Bbox.from_bounds(0, 0, width, height + 0.26)
+
+
+def _record(file: Path, alt: str, answers: str = "", data: str = "") -> dict[str, dict[str, str]]:
+    """The metadata by which the site and the report find a picture among a notebook's outputs."""
+    return {"gemergence": {"file": file.name, "alt": alt, "answers": answers, "data": data}}
+
+
+def _write_csv(frame: pd.DataFrame, path: Path) -> None:
+    with replacing(path) as temporary:
+        frame.to_csv(
+            temporary, index=any(frame.index.names), float_format="%.6g", lineterminator="\n"
+        )
 
 
 def _check_verdicts(frame: pd.DataFrame) -> None:
