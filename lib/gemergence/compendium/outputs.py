@@ -15,6 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from gemergence.compendium.claims import NOT_CHOICES
+from gemergence.compendium.markdown import plain, table
+from gemergence.compendium.statements import statement
 from gemergence.experiments.verdicts import VERDICTS, verdict
 from gemergence.runtime import workspace
 from gemergence.runtime.files import replacing
@@ -28,7 +30,8 @@ class Claim(NamedTuple):
     Attributes
     ----------
     id : str
-        The claim's name, which all of its readings share.
+        The claim's name, which all of its readings share. Readers see the sentence that
+        `compendium/statements.py` lists under it or, if there is none, `paper`.
     reading : str
         The reading's name.
     paper, measured : str
@@ -199,7 +202,7 @@ class Outputs:
         frame = pd.DataFrame(list(claims), columns=Claim._fields)
         _check_verdicts(frame)
         _write_csv(frame, self._results / f"claims_{self.number}.csv")
-        display(text_table(frame))
+        display(Markdown(_claims_in_words(frame)))
 
     def crossed(self, readings: pd.DataFrame) -> None:
         """Save the verdict under every combination of choices as `NN_crossed.csv`.
@@ -218,6 +221,25 @@ class Outputs:
             raise ValueError("A claim has two rows for one combination of choices.")
         columns = ["id", *choices, "verdict", "apart"]
         self.table(readings.reindex(columns=columns).reset_index(drop=True), "crossed")
+
+
+def _claims_in_words(claims: pd.DataFrame) -> str:
+    """For each claim, its sentence and a table of its readings, as Markdown."""
+    parts = []
+    for name, rows in claims.groupby("id", sort=False):
+        tested = rows["paper"].iloc[0]
+        sentence, source = statement(str(name), tested)
+        where = f" ({source})" if source else ""
+        exactly = f" As tested here: {plain(tested)}." if tested != sentence else ""
+        cells = [
+            [plain(row["reading"]), plain(row["measured"]), f"**{row['verdict']}**"]
+            for _, row in rows.astype(str).iterrows()
+        ]
+        parts += [
+            f"**The claim**{where}: {plain(sentence)}.{exactly}",
+            table(["Reading of the paper", "What we measured", "Verdict"], cells),
+        ]
+    return "\n\n".join(parts)
 
 
 def _with_heading(figure: Figure, text: str) -> Bbox:
