@@ -1,5 +1,7 @@
 """Every notebook runs to its end at quick size, and is committed in good order."""
 
+import itertools
+
 import pytest
 
 from gemergence import cli
@@ -32,3 +34,10 @@ def test_is_committed_executed_and_small(notebook):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert notebooks.authored_cells(notebook.document) == notebook.document.cells
     assert notebook.path.stat().st_size < 2**20
+
+
+def test_notebooks_on_different_models_can_run_side_by_side():
+    linear, predator, flock, geb = notebooks.numbered(NOTEBOOKS, ["01", "02", "04", "07"])
+    for first, second in itertools.combinations([linear, predator, flock, geb], 2):
+        assert not first.experiments & second.experiments
+    assert flock.experiments & notebooks.numbered(NOTEBOOKS, ["06"])[0].experiments

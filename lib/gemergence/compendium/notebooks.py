@@ -30,6 +30,8 @@ from gemergence.runtime.imports import Imports
 
 # For each extra, a package whose presence shows that the extra is installed.
 EXTRAS = {"data": "trajectorytools", "lab": "ipywidgets", "dask": "distributed"}
+# Every notebook uses these, and they simulate nothing.
+_BOOKKEEPING = {f"gemergence.experiments.{name}" for name in ("claim", "statistics", "verdicts")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,9 @@ class Notebook:
 
     @property
     def experiments(self) -> set[str]:
-        return {part for part in self.library_parts if part.startswith("gemergence.experiments.")}
+        """The modules with its simulations, which another notebook may need too."""
+        used = {part for part in self.library_parts if part.startswith("gemergence.experiments.")}
+        return used - _BOOKKEEPING
 
     def packages(self) -> dict[str, str]:
         """The extras that it needs, each with the package that stands for it."""

@@ -17,40 +17,12 @@ from matplotlib.transforms import Bbox
 from gemergence.compendium.claims import NOT_CHOICES
 from gemergence.compendium.markdown import plain, table
 from gemergence.compendium.statements import statement
+from gemergence.experiments.claim import Claim
 from gemergence.experiments.verdicts import VERDICTS, verdict
 from gemergence.runtime import workspace
 from gemergence.runtime.files import replacing
 
 __all__ = ["Claim", "Outputs", "text_table", "verdict"]
-
-
-class Claim(NamedTuple):
-    """One of a paper's claims, under one reading: one way to settle what the paper leaves open.
-
-    Attributes
-    ----------
-    id : str
-        The claim's name, which all of its readings share. Readers see the sentence that
-        `compendium/statements.py` lists under it or, if there is none, `paper`.
-    reading : str
-        The reading's name.
-    paper, measured : str
-        What the paper says, and what we found.
-    verdict : str
-        One of `gemergence.experiments.verdicts.VERDICTS`.
-
-    Examples
-    --------
-    >>> from gemergence.compendium.outputs import Claim, verdict
-    >>> Claim("growth", "literal", "It grows, and fast", "Slowly", verdict(True, False)).verdict
-    'partly'
-    """
-
-    id: str
-    reading: str
-    paper: str
-    measured: str
-    verdict: str
 
 
 def text_table(frame: pd.DataFrame) -> "TextTable":
@@ -147,18 +119,23 @@ class Outputs:
             undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])
             figure.savefig(temporary, bbox_inches=page, metadata=undated)
         plt.close(figure)
-        if data is not None:
-            _write_csv(data, png.with_suffix(".csv"))
         # The notebook embeds a copy in 256 colours, which looks the same at under half the size.
         shown = io.BytesIO()
         with PIL.Image.open(png) as picture:
             picture.convert("RGB").quantize(dither=PIL.Image.Dither.NONE).save(shown, "png")
         image = Image(shown.getvalue(), alt=alt or f"Figure: {name.replace('_', ' ')}")
-        numbers = "" if data is None else png.with_suffix(".csv").name
-        display(image, metadata=_record(png, alt, answers, numbers))
+        display(image, metadata=_described(png, alt, data, answers))
 
     def animation(
-        self, animation: Animation, name: str, fps: int = 15, dpi: int = 60, *, alt: str = ""
+        self,
+        animation: Animation,
+        name: str,
+        fps: int = 15,
+        dpi: int = 60,
+        *,
+        alt: str = "",
+        data: pd.DataFrame | None = None,
+        answers: str = "",
     ) -> None:
         """Save an animation as a GIF, and show it by a link, which keeps the notebook small.
 
@@ -169,15 +146,18 @@ class Outputs:
             The file is `NN_name.gif`.
         fps, dpi : int
             Frames per second, and dots per inch.
-        alt : str
-            What the animation shows, for readers who can't see it.
+        alt, answers : str
+            As for `figure`, but nothing is printed on the frames.
+        data : pandas.DataFrame, optional
+            As for `figure`.
         """
         gif = self._root / "figures" / f"{self.number}_{name}.gif"
         with replacing(gif) as temporary:
             animation.save(temporary, writer="pillow", fps=fps, dpi=dpi)
         plt.close()
         words = alt or f"Animation: {name.replace('_', ' ')}"
-        display(Markdown(f"![{words}](../figures/{gif.name})"), metadata=_record(gif, alt))
+        link = Markdown(f"![{plain(words)}](../figures/{gif.name})")
+        display(link, metadata=_described(gif, alt, data, answers))
 
     def table(self, frame: pd.DataFrame, name: str) -> None:
         """Save a table, to six significant digits.
@@ -251,9 +231,15 @@ def _with_heading(figure: Figure, text: str) -> Bbox:
     return Bbox.from_bounds(0, 0, width, height + 0.26)
 
 
-def _record(file: Path, alt: str, answers: str = "", data: str = "") -> dict[str, dict[str, str]]:
-    """The metadata by which the site and the report find a picture among a notebook's outputs."""
-    return {"gemergence": {"file": file.name, "alt": alt, "answers": answers, "data": data}}
+def _described(
+    picture: Path, alt: str, data: pd.DataFrame | None, answers: str
+) -> dict[str, dict[str, str]]:
+    """Save a picture's numbers, and return the metadata by which `notebooks.pictures` finds it."""
+    record = {"file": picture.name, "alt": alt, "answers": answers, "data": ""}
+    if data is not None:
+        _write_csv(data, numbers := picture.with_suffix(".csv"))
+        record["data"] = numbers.name
+    return {"gemergence": record}
 
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
