@@ -7,10 +7,11 @@ from gemergence.errors import Advice, DataError, Remedy
 from gemergence.series.recording import MAX_REGRESSORS, Recording
 from gemergence.series.variables import Group
 from gemergence.var.lags import Lags
+from gemergence.var.rank import COLLINEAR as COLLINEAR
+from gemergence.var.rank import correlations, independent, own_shares
 from gemergence.var.regression import EXACT, Fit
 from gemergence.wording import are, drop, listed
 
-COLLINEAR = 1e-5  # The share of a variable's deviation that the others must leave unexplained.
 FOR_LINEAR_MACROS = Advice(
     Remedy("measure", "psi", function="gemergence.psi"),
     " and ",
@@ -64,8 +65,7 @@ def unexplained_shares(lags: Lags) -> Floats:
             drop(),
             ".",
         )
-    eigenvalues, eigenvectors = np.linalg.eigh(products / norms / norms[:, None])
-    return np.asarray((eigenvectors**2 @ (1 / np.maximum(eigenvalues, 1e-15))) ** -0.5)
+    return own_shares(correlations(products))
 
 
 def refuse_collinear(recording: Recording, shares: Floats, macro: Group = ()) -> None:
@@ -82,10 +82,21 @@ def refuse_collinear(recording: Recording, shares: Floats, macro: Group = ()) ->
             " are defined for such a macro. G-emergence needs a nonlinear one, such as a centre's "
             "distance from a point.",
         )
+    n = recording.n_variables
+    rank = len(independent(correlations(recording.values @ recording.values.T), tuple(range(n))))
+    collinear = recording.names[shares < COLLINEAR]
+    for_networks = Advice(
+        ". Links are still defined between pairs, with ",
+        Remedy("conditional", False),
+        ", and between regions, with ",
+        Remedy("groups"),
+    )
     raise DataError(
-        f"{listed(recording.names[shares < COLLINEAR])} are collinear: one is a copy, a multiple "
-        "or a weighted sum of the others, as average-referenced channels are. ",
-        drop("Drop one of them"),
+        f"{listed(collinear)} are collinear: one is a copy, a multiple or a weighted sum of the "
+        f"others, as average-referenced channels are. The {n} columns have rank {rank}, so they "
+        "hold only that many independent signals. ",
+        drop("Drop one of them" if n - rank <= 1 else f"Drop {n - rank} of them"),
+        for_networks if len(collinear) > 3 else "",
         ".",
     )
 

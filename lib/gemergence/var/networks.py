@@ -1,0 +1,168 @@
+"""Which fits a matrix of links needs, when it lies between groups or takes each pair alone.
+
+A *node* is a row and column of the matrix: one variable, or a group that is treated as a vector. A
+*part* is one fit, with the links that are read off it. Usually a single part gives every link.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from gemergence.arguments import one_of
+from gemergence.arrays import Floats
+from gemergence.errors import DataError, Remedy
+from gemergence.series.recording import Recording
+from gemergence.series.variables import Group, Names, Variables, joined
+from gemergence.var import rank
+from gemergence.var.questions import Question
+from gemergence.wording import are, listed
+
+#: Maps each group's name to the names of its variables.
+Groups: TypeAlias = Mapping[Hashable, Names] | Mapping[str, Names] | None
+
+
+class Part(NamedTuple):
+    """One fit, and the links that it gives."""
+
+    columns: Group  # The recording's variables that it holds.
+    sources: tuple[int, ...]  # These two are the numbers of nodes.
+    targets: tuple[int, ...]
+    question: Question  # The same nodes, by their places among `columns`.
+
+
+class Network:
+    """The nodes of a matrix, and the parts that give its links. `granger` describes the options."""
+
+    def __init__(self, recording: Recording, groups: Groups, conditional: bool) -> None:
+        one_of("conditional", conditional, [True, False])
+        self.recording, self.conditional = recording, conditional
+        self.remarks: list[str] = []
+        if groups is None:
+            self.names, self._nodes = recording.variables.axis("node"), recording.variables.each()
+        else:
+            self.names, self._nodes = _named_groups(recording.variables, groups)
+        if not conditional and len(self._nodes) < 2:
+            raise DataError("A pair needs two variables or groups, and there is only one.")
+        self._rest = tuple(sorted({*range(recording.n_variables)} - {*joined(self._nodes)}))
+        if groups is None and conditional:  # The fit itself refuses columns of too low a rank.
+            every = tuple(range(len(self._nodes)))
+            self.parts = [_part(dict(enumerate(self._nodes)), every, every)]
+        else:
+            self._reduce_to_rank()
+            self.parts = self._given_the_rest() if conditional else self._pairs()
+
+    @property
+    def variables(self) -> Variables:
+        """The nodes, as the variables of a result."""
+        return Variables(self.names)
+
+    def recording_of(self, part: Part) -> Recording:
+        is_whole = part.columns == tuple(range(self.recording.n_variables))
+        return self.recording if is_whole else self.recording.select(part.columns)
+
+    def label(self, part: Part) -> str:
+        """Words for a part, in a message."""
+        names = listed(self.names[list(part.sources)])
+        return f"the links from {names}" if self.conditional else f"the pair {names}"
+
+    @cached_property
+    def _correlation(self) -> Floats:
+        return rank.correlations(self.recording.values @ self.recording.values.T)
+
+    def _independent(self, columns: Group, given: Group = ()) -> Group:
+        return rank.independent(self._correlation, columns, given) if columns else ()
+
+    def _reduce_to_rank(self) -> None:
+        """Keep in each group only as many columns as it has independent signals."""
+        everything = tuple(range(self.recording.n_variables))
+        if (total := len(self._independent(everything))) == len(everything):
+            return
+        self.remarks.append(
+            f"The {len(everything)} columns have rank {total}: they hold only that many "
+            "independent signals, as after an average reference or the removal of components."
+        )
+        for number, (name, node) in enumerate(zip(self.names, self._nodes, strict=True)):
+            self._nodes[number] = kept = self._independent(node)
+            if len(kept) < len(node):
+                self.remarks.append(
+                    f"The {len(node)} columns of {listed([name])} have rank {len(kept)}, and were "
+                    "reduced to that."
+                )
+
+    def _pairs(self) -> list[Part]:
+        self.remarks.append(
+            "Each pair was fitted alone, so a link may run through, or come from, a third variable."
+        )
+        pairs = itertools.combinations(range(len(self._nodes)), 2)
+        return [_part({node: self._nodes[node] for node in pair}, pair, pair) for pair in pairs]
+
+    def _given_the_rest(self) -> list[Part]:
+        nodes, every = dict(enumerate(self._nodes)), tuple(range(len(self._nodes)))
+        grouped, rest = joined(self._nodes), self._independent(self._rest)
+        names = self.recording.names[list(self._rest)]
+        if len(self._independent(grouped + rest)) == len(grouped + rest):
+            if rest:
+                self.remarks.append(f"{are(names)} in no group, but every link allows for that.")
+            return [_part(nodes, every, every, rest)]
+        if rest:
+            self.remarks.append(
+                f"{are(names)} in no group and not in the model, where it would hide some of the "
+                "groups' own signal."
+            )
+        if self._independent(grouped) == grouped:
+            return [_part(nodes, every, every)]
+        self.remarks.append(
+            "The other groups determine part of each one. Each link is from the rest of its "
+            "source, and there is no G-autonomy."
+        )
+        return [self._from_own_signals(source) for source in every]
+
+    def _from_own_signals(self, source: int) -> Part:
+        """The links from what a group holds that the other groups don't."""
+        others = {number: node for number, node in enumerate(self._nodes) if number != source}
+        given = joined(others.values())
+        is_separable = self._independent(given) == given
+        if not (own := self._independent(self._nodes[source], given) if is_separable else ()):
+            grouped = joined(self._nodes)
+            raise DataError(
+                f"The groups' {len(grouped)} columns have rank {len(self._independent(grouped))}, "
+                f"too low to tell {listed(self.names[[source]])} from the other groups. Put fewer "
+                "columns in them, or measure each pair alone, with ",
+                Remedy("conditional", False),
+                ".",
+            )
+        return _part(others | {source: own}, (source,), tuple(others))
+
+
+def _part(
+    nodes: dict[int, Group], sources: tuple[int, ...], targets: tuple[int, ...], rest: Group = ()
+) -> Part:
+    columns = tuple(sorted(joined(nodes.values()) + rest))
+    places = {number: tuple(map(columns.index, node)) for number, node in nodes.items()}
+    question = Question([places[node] for node in sources], [places[node] for node in targets])
+    return Part(columns, sources, targets, question)
+
+
+def _named_groups(variables: Variables, groups: Groups) -> tuple[pd.Index, list[Group]]:
+    if not isinstance(groups, Mapping) or not groups:
+        raise DataError(
+            "groups must map each group's name to its variables, as in "
+            f"{{'left': ['a', 'b'], 'right': ['c', 'd']}}, not {groups!r}."
+        )
+    nodes = []
+    for name, members in groups.items():
+        try:
+            nodes.append(variables.group(members))
+        except DataError as error:
+            raise DataError(f"In the group {listed([name])}: ", error.advice) from error
+    if repeated := [column for column, uses in Counter(joined(nodes)).items() if uses > 1]:
+        raise DataError(
+            f"{are(variables.names[np.array(repeated)])} in more than one group. A variable can "
+            "be in only one."
+        )
+    return pd.Index(list(groups), tupleize_cols=False), nodes
