@@ -1,4 +1,4 @@
-"""The list of claims, and the one verdict that each gets over all of its readings.
+"""The one verdict that a claim gets over all of its readings.
 
 A reading is one way to settle what a paper leaves open. A table of readings has a row for each
 claim under each reading, with the columns `id`, `verdict` and `apart`. Every other column is a
@@ -11,33 +11,7 @@ import pandas as pd
 from gemergence.experiments.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, UNDECIDED
 
 DEPENDS = "depends"
-MAIN, SUPPORTING, BEYOND = KINDS = (
-    "main findings",
-    "supporting checks",
-    "results beyond the papers",
-)
 NOT_CHOICES = ["id", "verdict", "apart"]
-
-# What the papers' abstracts, summaries and conclusions state, once each.
-MAIN_FINDINGS = {
-    "table1-pattern": "G-autonomy picks out the self-driven variables of a linear system",
-    "predator-order": "G-autonomy ranks four predators: random, evolved, battery-led, chasing",
-    "evolution-raises-autonomy": "Evolution raises a predator's G-autonomy",
-    "flock-order": "A lifelike flock is more G-emergent than a rigid or a random one",
-    "downward-order": "A lifelike flock has more downward causation",
-    "geb-spinners": "Spinners are the first species to take over Geb",
-    "geb-mutual-activation": "Spinners cooperate, by keeping each other going",
-    "geb-rebels": "Rebels evolve that face the spinners and attack them",
-    "geb-coevolution": "One species evolves to overcome another",
-    "geb-later-species": "Further species keep emerging",
-}
-# What neither paper claims to have shown. Any other claim is a supporting check.
-BEYOND_THE_PAPERS = ("flock-phases", "geb-open-ended")
-
-
-def kind(claim: str) -> str:
-    """Which of the `KINDS` the claim with this id belongs to."""
-    return MAIN if claim in MAIN_FINDINGS else BEYOND if claim in BEYOND_THE_PAPERS else SUPPORTING
 
 
 def overall(readings: pd.DataFrame) -> str:

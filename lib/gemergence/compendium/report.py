@@ -1,32 +1,39 @@
 """Gathering the notebooks' verdicts and the models' pages for the replication report."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from gemergence.compendium import claims
+from gemergence.compendium import claims, markdown, notebooks, statements
+from gemergence.compendium.markdown import plain
 from gemergence.compendium.notebooks import source_root
 from gemergence.experiments.verdicts import NOT_REPRODUCED, PARTLY, REPRODUCED, UNDECIDED, VERDICTS
 from gemergence.runtime import workspace
 
-# How the headline words each verdict, for one claim and for several.
+# How the headline words each verdict, for one claim and for several. Claims are listed in this
+# order too, so that failures come first.
 _PHRASES = {
-    REPRODUCED: ("reproduces", "reproduce"),
-    PARTLY: ("partly reproduces", "partly reproduce"),
-    claims.DEPENDS: ("depends on how the paper is read", "depend on how the paper is read"),
-    UNDECIDED: ("is undecided", "are undecided"),
     NOT_REPRODUCED: ("doesn't reproduce", "don't reproduce"),
+    claims.DEPENDS: ("depends on how the paper is read", "depend on how the paper is read"),
+    PARTLY: ("partly reproduces", "partly reproduce"),
+    UNDECIDED: ("is undecided", "are undecided"),
+    REPRODUCED: ("reproduces", "reproduce"),
+}
+# Notebooks name a choice briefly, to label a plot. Away from its notebook, it needs more words.
+_CHOICES = {
+    "the input neurons": "how the predator's input neurons respond",
+    "when a boid turns": "whether a bird turns before or after it moves",
+    "the range of avoidance": "how near a bird must be to be avoided",
 }
 
 
 def summary(results: Path | None = None) -> pd.DataFrame:
-    """A row for each claim, from the files in `results`, with the main findings first.
+    """A row for each claim, from the files in `results`: main findings first, and failures first.
 
-    The columns are its kind, its verdict over all readings, the choices that decide it, how many
-    readings give each verdict, how many are set apart, and the notebook that has those readings.
-    The rest is the evidence of its first named reading.
+    The columns are its kind, its sentence and source, its verdict over all readings, the choices
+    that decide it, how many readings give each verdict, how many are set apart, and the notebook
+    that has those readings. The rest is the evidence of its first named reading.
     """
     evidence = _named_readings(results).drop_duplicates("id").set_index("id")
     rows = {}
@@ -34,17 +41,22 @@ def summary(results: Path | None = None) -> pd.DataFrame:
         verdict, counted = claims.overall(readings), claims.counted(readings)["verdict"]
         deciding = claims.deciding(readings) if verdict == claims.DEPENDS else []
         rows[name] = {
-            "kind": claims.kind(name),
+            "kind": statements.kind(name),
+            **statements.statement(name, evidence.loc[name, "paper"])._asdict(),
             "verdict": verdict,
-            "depends_on": " and ".join(deciding),
+            "depends_on": ", and on ".join(_CHOICES.get(choice, choice) for choice in deciding),
             **{outcome: (counted == outcome).sum() for outcome in VERDICTS},
             "apart": len(readings) - len(counted),
             "counted_in": notebook,
         }
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("id")
-    main = [name for name in claims.MAIN_FINDINGS if name in rows]
-    others = sorted(table.index.drop(main), key=lambda name: claims.KINDS.index(claims.kind(name)))
-    return table.loc[main + others].join(evidence.drop(columns="verdict"))
+    listed = [*statements.STATEMENTS, *rows]
+
+    def place(name: str) -> tuple[int, int, int]:
+        kind, verdict = table.loc[name, ["kind", "verdict"]]
+        return statements.KINDS.index(kind), list(_PHRASES).index(verdict), listed.index(name)
+
+    return table.loc[sorted(rows, key=place)].join(evidence.drop(columns="verdict"))
 
 
 def readings_by_claim(results: Path | None = None) -> dict[str, tuple[str, pd.DataFrame]]:
@@ -66,7 +78,7 @@ def readings_by_claim(results: Path | None = None) -> dict[str, tuple[str, pd.Da
     return found
 
 
-def headline(table: pd.DataFrame, kind: str = claims.MAIN) -> str:
+def headline(table: pd.DataFrame, kind: str = statements.MAIN) -> str:
     """The count of verdicts on one kind of claim in a `summary`, as a sentence."""
     verdicts = table.loc[table["kind"] == kind, "verdict"]
     counts = verdicts.value_counts()
@@ -77,63 +89,65 @@ def headline(table: pd.DataFrame, kind: str = claims.MAIN) -> str:
     return f"Of the {len(verdicts)} {kind}, {listed}."
 
 
-def findings_table(table: pd.DataFrame, folder: str = "") -> str:
-    """The main findings in a `summary`, as Markdown. Links lead to the notebooks in `folder`."""
+def findings_table(table: pd.DataFrame, folder: str = "", kind: str = statements.MAIN) -> str:
+    """One kind of claim in a `summary`, as Markdown. Links lead to the notebooks in `folder`."""
     rows = [
         [
-            f"[{claims.MAIN_FINDINGS[str(name)]}]({folder}{_notebook(claim['counted_in'])})",
+            f"{plain(claim['sentence'])}{_in_brackets(claim['source'])}",
             _verdict(claim),
-            _tally(claim),
+            f"[{_tally(claim)}]({folder}{_notebook(claim['counted_in'])})",
         ]
-        for name, claim in table[table["kind"] == claims.MAIN].iterrows()
+        for _, claim in table[table["kind"] == kind].iterrows()
     ]
-    return _markdown(["Finding", "Verdict", "Readings that reproduce it"], rows)
+    return markdown.table(["The claim", "Our verdict", "Readings in which it holds"], rows)
 
 
 def evidence_table(table: pd.DataFrame, kind: str) -> str:
-    """One kind of claim in a `summary`, with its evidence, as Markdown."""
+    """What was measured for one kind of claim in a `summary`, under one reading, as Markdown."""
     rows = [
         [
-            f"[{name}]({_notebook(claim['notebook'])})",
-            f"{_verdict(claim)}. Reproduced in [{_tally(claim)}]({_notebook(claim['counted_in'])})",
-            _plain(claim["paper"]),
-            f"*{_plain(claim['reading'])}:* {_plain(claim['measured'])}",
+            f"{plain(claim['sentence'])}. *Tested as:* {plain(claim['paper'])}",
+            f"{plain(claim['measured'])} (in [notebook {claim['notebook']}]"
+            f"({_notebook(claim['notebook'])}), under the reading “{plain(claim['reading'])}”)",
         ]
-        for name, claim in table[table["kind"] == kind].iterrows()
+        for _, claim in table[table["kind"] == kind].iterrows()
     ]
-    return _markdown(["Claim", "Over all readings", "The claim", "Under one reading"], rows)
+    return markdown.table(["The claim", "What we measured, under one reading"], rows)
 
 
 def choices_table(table: pd.DataFrame, results: Path | None = None) -> str:
     """For each claim that depends, how often it reproduces under each deciding choice."""
-    rows = []
-    for name, (_, readings) in readings_by_claim(results).items():
-        if table.loc[name, "verdict"] == claims.DEPENDS:
-            counted = claims.counted(readings)
-            for choice in claims.deciding(readings):
-                shares = (counted["verdict"] == REPRODUCED).groupby(counted[choice]).mean()
-                listed = [f"{value}: {share:.0%}" for value, share in shares.items()]
-                rows.append([name, _plain(choice), _plain("; ".join(listed))])
-    return _markdown(["Claim", "Choice", "Share of readings that reproduce it"], rows)
+    rows, by_claim = [], readings_by_claim(results)
+    for name, claim in table[table["verdict"] == claims.DEPENDS].iterrows():
+        _, readings = by_claim[str(name)]
+        counted = claims.counted(readings)
+        for choice in claims.deciding(readings):
+            shares = (counted["verdict"] == REPRODUCED).groupby(counted[choice]).mean()
+            listed = "; ".join(f"{value}: {share:.0%}" for value, share in shares.items())
+            cells = [claim["sentence"], _CHOICES.get(choice, choice), listed]
+            rows.append([plain(cell) for cell in cells])
+    return markdown.table(["The claim", "The choice", "Share of readings in which it holds"], rows)
 
 
-def apart_table(results: Path | None = None) -> str:
+def apart_table(table: pd.DataFrame, results: Path | None = None) -> str:
     """The readings that aren't counted, by claim and reason, with their own verdicts."""
     rows = []
     for name, (_, readings) in readings_by_claim(results).items():
         for reason, apart in readings[readings["apart"] != ""].groupby("apart", sort=False):
             counts = apart["verdict"].value_counts()
             listed = ", ".join(f"{counts[v]} {v}" for v in VERDICTS if v in counts)
-            rows.append([name, _plain(str(reason)), listed])
-    return _markdown(["Claim", "Why they are set apart", "Their verdicts"], rows)
+            rows.append([plain(table.loc[name, "sentence"]), plain(str(reason)), listed])
+    return markdown.table(["The claim", "Why some readings aren't counted", "Their verdicts"], rows)
 
 
 def curves() -> str:
     """The specification curves that the other notebooks drew, as Markdown."""
     return "\n\n".join(
-        f"[Notebook {path.name[:2]}]({_notebook(path.name[:2])}):\n\n"
-        f"![The specification curve of notebook {path.name[:2]}](../figures/{path.name})"
-        for path in sorted((workspace.root() / "figures").glob("[0-9][0-9]_curve.png"))
+        f"From [notebook {notebook.number}]({notebook.path.name}):\n\n"
+        f"![{plain(picture.alt)}](../figures/{picture.file})"
+        for notebook in notebooks.load_all(workspace.root() / "notebooks")
+        for picture in notebooks.pictures(notebook.document)
+        if picture.file == f"{notebook.number}_curve.png"
     )
 
 
@@ -171,21 +185,18 @@ def _notebook(number: str) -> str:
     return next((source_root() / "notebooks").glob(f"{number}_*.ipynb")).name
 
 
+def _in_brackets(source: str) -> str:
+    return f" ({plain(source)})" if source else ""
+
+
 def _verdict(claim: pd.Series) -> str:
-    on_what = f" on {_plain(claim['depends_on'])}" if claim["depends_on"] else ""
+    on_what = f" on {plain(claim['depends_on'])}" if claim["depends_on"] else ""
     return f"**{claim['verdict']}**{on_what}"
 
 
 def _tally(claim: pd.Series) -> str:
-    others = ", ".join(f"{claim[v]} {v}" for v in (PARTLY, UNDECIDED) if claim[v])
+    """Such as "4 of 32 (fails in 20, undecided in 8)"."""
+    words = {NOT_REPRODUCED: "fails in", PARTLY: "partly holds in", UNDECIDED: "undecided in"}
+    others = ", ".join(f"{said} {claim[v]}" for v, said in words.items() if claim[v])
     tally = f"{claim[REPRODUCED]} of {sum(claim[v] for v in VERDICTS)}"
     return f"{tally} ({others})" if others else tally
-
-
-def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-
-
-def _plain(text: str) -> str:
-    """`text` with the characters that Markdown would act on escaped."""
-    return re.sub(r"([\\|*_$\[\]])", r"\\\1", text)

@@ -115,7 +115,8 @@ _SUPPORTING = {
     ),
     "geb-growth": _geb("§4.1", "Genomes first lengthen until they can hold a rule for growth"),
     "geb-early-strategies": _geb(
-        "§4.1", 'Before the spinners, most agents "do everything" or "go forwards and kill"'
+        "§4.1",
+        'Before the spinners, agents that "do everything" or "go forwards and kill" dominate',
     ),
     "geb-timing": _geb("§4.1", "Spinners take over after 10,000 to 20,000 steps"),
     "geb-signal-channel": _geb(

@@ -1,42 +1,60 @@
 """The replication report's picture: every verdict at a glance."""
 
+import textwrap
+
 import matplotlib.pyplot as plt
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
 from gemergence.plots import COLOURS
 
-_COLOURS = {
-    "reproduced": COLOURS["blue"],
-    "partly": COLOURS["sky"],
-    "undecided": "#DDDDDD",
-    "not reproduced": COLOURS["red"],
+# What a bar's parts stand for, from left to right: a reading's verdict, its words and its colour.
+_PARTS = {
+    "not reproduced": ("the claim fails", COLOURS["red"]),
+    "undecided": ("too close to tell", "#D0D0D0"),
+    "partly": ("partly holds", COLOURS["sky"]),
+    "reproduced": ("holds", COLOURS["blue"]),
 }
 
 
-def draw_verdicts(summary: pd.DataFrame) -> Figure:
-    """A panel for each kind of claim, and a bar for each claim, split by its readings' verdicts."""
-    kinds = summary.groupby("kind", sort=False)
-    figure, axes = plt.subplots(
-        kinds.ngroups,
-        figsize=(8.5, 1.8 + 0.25 * len(summary)),
-        height_ratios=kinds.size().tolist(),
-        sharex=True,
-        squeeze=False,
+def verdict_counts(summary: pd.DataFrame) -> pd.DataFrame:
+    """What `draw_verdicts` draws: for each claim, how many readings give each verdict."""
+    return summary[["sentence", "source", "verdict", *_PARTS]].reset_index(drop=True)
+
+
+def draw_verdicts(counts: pd.DataFrame, title: str) -> Figure:
+    """A bar for each claim in `verdict_counts`, split by the verdicts of its readings."""
+    sources = counts["source"].str.replace(" ", "\N{NO-BREAK SPACE}")
+    labels = [textwrap.fill(claim, 62) for claim in counts["sentence"] + " (" + sources + ")"]
+    readings = counts.assign(claim=labels).melt("claim", list(_PARTS), "part", "readings")
+    lines = max(label.count("\n") + 1 for label in labels)
+    figure, ax = plt.subplots(figsize=(9, 1.3 + (0.17 * lines + 0.06) * len(counts)))
+    sns.histplot(
+        readings,
+        y="claim",
+        weights="readings",
+        hue="part",
+        hue_order=list(_PARTS)[::-1],  # Seaborn stacks the last level first.
+        palette={part: colour for part, (_, colour) in _PARTS.items()},
+        multiple="fill",
+        shrink=0.65,
+        alpha=1,
+        linewidth=0,
+        legend=False,
+        ax=ax,
     )
-    for ax, (kind, claims) in zip(axes.flat, kinds, strict=True):
-        counts = claims[list(_COLOURS)]
-        totals = counts.sum(axis=1)
-        shares = counts.div(totals, axis=0).fillna(0)
-        starts = shares.cumsum(axis=1) - shares
-        for verdict, colour in _COLOURS.items():
-            ax.barh(
-                claims.index, shares[verdict], 0.75, starts[verdict], color=colour, label=verdict
-            )
-        labels = claims["verdict"] + " (" + totals.astype(str) + ")"
-        right = ax.secondary_yaxis("right")
-        right.set_yticks(range(len(claims)), labels)
-        ax.set(title=str(kind).capitalize(), xlim=(0, 1), ylim=(len(claims) - 0.5, -0.5))
-    ax.set_xlabel("Share of the readings that count")
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    totals = counts[list(_PARTS)].sum(axis="columns")
+    verdicts = [
+        f"{verdict}\n{total} reading{'s' * (total > 1)}"
+        for verdict, total in zip(counts["verdict"], totals, strict=True)
+    ]
+    ax.secondary_yaxis("right").set_yticks(range(len(counts)), verdicts)
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="Share of the ways to read the paper", ylabel="", ylim=(len(counts) - 0.5, -0.5))
+    figure.suptitle(title, x=0.01, ha="left")
+    keys = [Patch(color=colour, label=words) for words, colour in _PARTS.values()]
+    figure.legend(handles=keys, loc="outside lower right", ncols=len(keys))
     return figure
