@@ -20,6 +20,7 @@ HAS := $(ENV_DIR)/.has-
 FIGURES := $(RUN) gemergence figures $(if $(OUT),--out "$(OUT)") $(if $(SCHEDULER),--scheduler "$(SCHEDULER)") \
 	$(if $(SEEDS),--seeds "$(SEEDS)")
 FOR_FIGURES := $(HAS)lab $(HAS)data $(if $(SCHEDULER),$(HAS)dask)
+FOR_READING := $(HAS)neuro $(HAS)pose $(HAS)formats
 NUMBERS := $(foreach path,$(wildcard notebooks/[0-9][0-9]_*.ipynb),$(firstword $(subst _, ,$(notdir $(path)))))
 
 # Run this checkout's code, even if the environment was set up from another.
@@ -40,7 +41,7 @@ quick: $(FOR_FIGURES) ## Run every notebook at a small size, into build/quick
 lab: $(FOR_FIGURES) ## Open the notebooks in JupyterLab
 	PATH="$(abspath $(ENV_DIR))/bin:$$PATH" $(RUN) jupyterlab $(ARGS)
 
-test: $(FOR_FIGURES) $(HAS)dask $(HAS)dev ## Run the tests, with every notebook at a small size
+test: $(FOR_FIGURES) $(FOR_READING) $(HAS)dask $(HAS)dev ## Run the tests, with every notebook at a small size
 	$(RUN) pytest $(ARGS)
 
 lint: $(HAS)dev ## Check style, types and the direction of imports
