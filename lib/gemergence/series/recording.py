@@ -65,6 +65,8 @@ class Recording:
     covariates: Floats | None = None  # Known drivers, which are conditioned on but never tested.
     powers: Floats | None = None  # The variables' powers from 2 up, if a filter has changed them.
     may_hold_angles: bool = True
+    sampling_rate: float | None = None  # In Hz, if the data states it.
+    notes: tuple[str, ...] = ()  # How the data was read, in sentences for the result.
     # These are set on a resample, so that it is fitted as the original was.
     terms: Terms | None = None
     links: "LinkSeries | None" = None
