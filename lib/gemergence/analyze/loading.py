@@ -6,6 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,20 +48,59 @@ class Loaded:
     origin: list[float] | None = None
 
 
-def load(args: argparse.Namespace, measure: catalogue.Measure) -> Loaded:
-    """Read the file, keep the columns and trials that are asked for, and preprocess them."""
+@dataclass(frozen=True)
+class Content:
+    """What a file holds, less what the options leave out.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        The table, with its sampling rate if the file gives one.
+    tracks : Tracks or None
+        The agents' positions, if the table is one of tracked agents.
+    notes : list of str
+        A sentence on each thing that was done to it.
+    """
+
+    table: pd.DataFrame
+    tracks: trajectories.Tracks | None
+    notes: list[str]
+
+
+def read(path: Path, args: argparse.Namespace, *, as_tracks: bool, keep: list[str]) -> Content:
+    """Read one file, and keep the columns, trials and agents that the options ask for.
+
+    With `as_tracks`, the options have shown that the file holds tracked agents. The columns in
+    `keep` are needed by the measure, and so are kept even if ``--columns`` leaves them out.
+    """
     reading = given(args, options.READING)
-    if args.origin and args.file.suffix.lower() in (".npy", ".npz"):
+    if as_tracks and path.suffix.lower() in (".npy", ".npz"):
         reading["axes"] = args.axes or TRACK_AXES
-    table = read_table(args.file, **reading)
+    table = read_table(path, **reading)
     notes = table.attrs.pop("notes")
-    table = _select(table, args, measure)
+    table = _select(table, args, [*keep, *angles(table, args.angles)])
     if args.drop_trials:
         notes.append(f"Left out these trials: {', '.join(args.drop_trials)}.")
+    if not as_tracks and "agent" not in table.index.names:
+        return Content(table, None, notes)
+    tracks = trajectories.from_table(table, columns(table, args.coordinates))
+    if args.agents:
+        notes.append(
+            f"Kept the {args.agents} of {len(tracks.agents)} agents that are seen longest."
+        )
+        tracks = tracks.longest(args.agents)
+    return Content(table, tracks, notes)
 
-    if args.origin or "agent" in table.index.names:
+
+def load(args: argparse.Namespace, measure: catalogue.Measure) -> Loaded:
+    """Read the file, keep the columns and trials that are asked for, and preprocess them."""
+    named = [o for o in measure.options if o.names_columns and o is not catalogue.ANGLES]
+    keep = [name for names in given(args, named).values() for name in names]
+    content = read(args.file, args, as_tracks=bool(args.origin), keep=keep)
+    table, notes = content.table, content.notes
+    if content.tracks:
         _refuse_options(args, [*catalogue.NEEDED, options.REMOVE_EVOKED], "a table of series")
-        return _load_tracks(table, args, notes)
+        return _load_tracks(content.tracks, args, notes)
     _refuse_options(args, [*options.GEOMETRY, *options.TRACKS], "tracked agents, with --origin")
     if args.remove_evoked:
         table = trajectories.remove_evoked(table)
@@ -105,15 +145,11 @@ def _split(words: list[str], known: Container[str]) -> list[str]:
     return list(dict.fromkeys(chain(*parts)))
 
 
-def _select(
-    table: pd.DataFrame, args: argparse.Namespace, measure: catalogue.Measure
-) -> pd.DataFrame:
+def _select(table: pd.DataFrame, args: argparse.Namespace, keep: list[str]) -> pd.DataFrame:
     """Apply --columns, --exclude and --drop-trials."""
     excluded = columns(table, args.exclude)
     if args.columns:
-        measured = given(args, [option for option in measure.options if option.names_columns])
-        measured["angles"] = list(angles(table, args.angles))
-        table = table[columns(table, list(chain(args.columns, *measured.values())))]
+        table = table[columns(table, [*args.columns, *keep])]
     table = table.drop(columns=excluded, errors="ignore")
     if args.drop_trials:
         if "trial" not in table.index.names:
@@ -131,12 +167,8 @@ def _select(
     return table
 
 
-def _load_tracks(table: pd.DataFrame, args: argparse.Namespace, notes: list[str]) -> Loaded:
+def _load_tracks(tracks: trajectories.Tracks, args: argparse.Namespace, notes: list[str]) -> Loaded:
     """Turn tracked agents into their distances from the origin, and that of their centre."""
-    tracks = trajectories.from_table(table, columns(table, args.coordinates))
-    everyone = len(tracks.agents)
-    if args.agents:
-        tracks = tracks.longest(args.agents)
     if not args.origin:
         raise DataError(
             "The file holds tracked agents. Give the point to measure their distances from, such "
@@ -154,9 +186,8 @@ def _load_tracks(table: pd.DataFrame, args: argparse.Namespace, notes: list[str]
             f"Only {complete} of {len(data)} frames have all {len(names)} agents, too few to fit. "
             "Keep those seen longest with --agents N, or bridge short gaps with --fill N"
         )
-    of_all = f" of the {everyone}" if args.agents else ""
     notes.append(
-        f"The micros are the distances of {len(names)}{of_all} agents from "
+        f"The micros are the distances of {len(names)} agents from "
         f"({', '.join(tracks.coordinates)}) = ({', '.join(f'{x:g}' for x in args.origin)}), "
         "and the macro is that of their centre of mass."
     )
