@@ -8,16 +8,20 @@ G-autonomy is the same with the target as its own source. `gemergence.reference.
 just that, and `var.restrictions` gets the same numbers from a single fit.
 """
 
+from functools import partial
+
 import pandas as pd
 
+from gemergence.measures.networks import network_of
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
-from gemergence.measures.systems import every_pair, one_link
+from gemergence.measures.systems import one_link
 from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Names
 from gemergence.var.estimate import Estimate
+from gemergence.var.networks import Groups
 
 
 @declared(Traits(has_degree=True))
@@ -32,6 +36,8 @@ def granger(
     estimator: str = "regression",
     covariates: Names = None,
     angles: Angles = None,
+    groups: Groups = None,
+    conditional: bool = True,
 ) -> Result[pd.DataFrame]:
     """G-causality between every pair of variables, with G-autonomy on the diagonal.
 
@@ -50,6 +56,8 @@ def granger(
     $estimator
     $covariates
     $angles
+    $groups
+    $conditional
 
     Returns
     -------
@@ -76,7 +84,8 @@ def granger(
     0.7 0.0
     """
     recording = as_recording(data, covariates, angles)
-    return every_pair(Estimate(recording, order, degree, test, check, estimator))
+    fit = partial(Estimate, order=order, degree=degree, test=test, check=check, estimator=estimator)
+    return network_of(recording, fit, groups, conditional)
 
 
 @declared(Traits(has_degree=True))

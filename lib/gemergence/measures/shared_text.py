@@ -43,6 +43,16 @@ angles : name, list of names, dict or False, optional
     Each is measured by its cosine and sine together. An undeclared column that seems to wrap round
     is refused, unless this is False.
 """,
+    "groups": """
+groups : dict, optional
+    Maps a name to a list of variables, such as a region's channels or an agent's coordinates. The
+    matrix then lies between these groups. Links allow for variables that are in no group too.
+""",
+    "conditional": """
+conditional : bool
+    Whether each link allows for the past of every other variable. If False, each pair is fitted
+    alone. That needs far fewer rows, but also finds indirect links, and gives no G-autonomy.
+""",
     "link": """
 source, target : name or list of names, optional
     The ends of one link, where a list names a group. By default every pair is measured.
@@ -52,9 +62,9 @@ macro : name or list of names
     The macro variable, which describes the system as a whole. A list names one that is a vector.
 """,
     "sampling_rate": """
-sampling_rate : float
-    Samples per unit of time. Given in Hz, it makes every frequency Hz. At the default of 1,
-    frequencies are in cycles per sample.
+sampling_rate : float, optional
+    Samples per unit of time. Given in Hz, it makes every frequency Hz. By default it is the data's
+    own, as an MNE object's is. Failing that it is 1, and frequencies are in cycles per sample.
 """,
     "seed": """
 seed : int

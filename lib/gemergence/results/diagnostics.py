@@ -2,7 +2,9 @@
 
 import inspect
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +14,8 @@ from gemergence.series.recording import Terms
 
 if TYPE_CHECKING:
     from gemergence.var.protection import Preparation
+
+_held: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
 
 
 @dataclass(frozen=True)
@@ -65,8 +69,22 @@ class Diagnostics:
         return "\n".join(self.notes)
 
 
+@contextmanager
+def holding_warnings() -> Iterator[list[str]]:
+    """Collect what `warn_caller` would raise, so that many fits needn't each say the same."""
+    held: list[str] = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
+
+
 def warn_caller(message: str) -> None:
     """Raise an `UnreliableResultWarning` that points at the first line outside this package."""
+    if (held := _held.get()) is not None:
+        held.append(message)
+        return
     package, frame, level = str(Path(__file__).parents[1]), inspect.currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
