@@ -8,10 +8,13 @@ LARGEST_STABLE_ROOT = 1 - 1e-9
 
 
 def companion(coefficients: Floats) -> Floats:
-    """The matrix that moves all lags on by a step, given [lag, target, source] coefficients."""
-    order, n, _ = coefficients.shape
-    matrix = np.eye(order * n, k=-n)
-    matrix[:n] = coefficients.transpose(1, 0, 2).reshape(n, -1)
+    """The matrix that moves all lags on by a step, given [lag, target, source] coefficients.
+
+    Any axes before those three stack several models.
+    """
+    *stack, order, n, _ = coefficients.shape
+    matrix = np.tile(np.eye(order * n, k=-n), (*stack, 1, 1))
+    matrix[..., :n, :] = coefficients.swapaxes(-3, -2).reshape(*stack, n, -1)
     return matrix
 
 

@@ -12,7 +12,7 @@ from gemergence.var.lags import Lags
 from gemergence.var.refusals import has_room
 from gemergence.var.regression import EXACT, Fit
 
-_LEVEL = 0.01
+LEVEL = 0.01
 
 
 class Settled(NamedTuple):
@@ -28,8 +28,9 @@ def fit_with_offsets_if_needed(lags: Lags, order: int, trend: bool = False) -> S
     if not can_fit_offsets(recording, order, lags.degree, trend):
         return Settled(pooled, 1.0)
     separate = Fit(Design(lags, order, Terms(trend, offsets=True)))
-    pvalue = _offsets_pvalue(pooled, separate)
-    return Settled(separate if pvalue < _LEVEL else pooled, pvalue)
+    squares = (fit.residual_products.diagonal() for fit in (pooled, separate))
+    pvalue = float(offsets_pvalue(pooled.design, separate.design, separate.df_residual, *squares))
+    return Settled(separate if pvalue < LEVEL else pooled, pvalue)
 
 
 def can_fit_offsets(recording: Recording, order: int, degree: int = 1, trend: bool = False) -> bool:
@@ -40,16 +41,17 @@ def can_fit_offsets(recording: Recording, order: int, degree: int = 1, trend: bo
     return n_trials > 1 and has_room(recording, order, degree, n_trials + trend)
 
 
-def _offsets_pvalue(pooled: Fit, separate: Fit) -> float:
-    """F-tests of whether an intercept per trial improves any variable's fit, corrected for all."""
-    added = separate.design.n_terms - pooled.design.n_terms
-    before, after = (
-        np.maximum(fit.residual_products.diagonal(), EXACT**2) for fit in (pooled, separate)
-    )
+def offsets_pvalue(pooled: Design, separate: Design, spare_rows: float, *squares: Floats) -> Floats:
+    """F-tests of whether an intercept per trial improves any variable's fit, corrected for all.
+
+    `squares` are the variables' sums of squared residuals under each design, on the last axis.
+    """
+    added = separate.n_terms - pooled.n_terms
+    before, after = (np.maximum(own, EXACT**2) for own in squares)
     # Even with no offsets, such intercepts gain this much by the bias they give each own lag.
-    by_bias = separate.order * (separate.design.n_terms / separate.n_obs) ** 2
-    statistic = np.maximum(before / after - 1 - by_bias, 0) * separate.df_residual / added
-    return float(fdtrc(added, separate.df_residual, statistic).min() * len(statistic))
+    by_bias = separate.order * (separate.n_terms / separate.n_rows) ** 2
+    statistic = np.maximum(before / after - 1 - by_bias, 0) * spare_rows / added
+    return np.asarray(fdtrc(added, spare_rows, statistic).min(axis=-1) * statistic.shape[-1])
 
 
 def evoked_variables(recording: Recording) -> Ints:
@@ -69,7 +71,7 @@ def evoked_variables(recording: Recording) -> Ints:
         grid = np.zeros((recording.n_trials, duration))
         grid[cells] = samples - (np.bincount(cells[0], samples, len(counts)) / counts)[cells[0]]
         pvalues.append(_time_effect(grid))
-    return np.flatnonzero(np.array(pvalues) < _LEVEL / len(pvalues))
+    return np.flatnonzero(np.array(pvalues) < LEVEL / len(pvalues))
 
 
 def _time_effect(grid: Floats) -> float:
