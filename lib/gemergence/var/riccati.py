@@ -15,11 +15,11 @@ def steady_error(transition: Floats, observation: Floats, state_noise: Floats) -
 
     With F the `transition`, C the `observation` matrix, Q the `state_noise` and unit observation
     noise, it solves P = F P Fᵀ − F P Cᵀ (C P Cᵀ + I)⁻¹ C P Fᵀ + Q. It is NaN if no solution
-    can be found.
+    can be found. Leading axes stack several equations.
     """
     try:
-        if len(transition) > _MOST_STATES_FOR_QZ:
-            return _by_doubling(transition.T, observation.T @ observation, state_noise)
+        if transition.ndim > 2 or len(transition) > _MOST_STATES_FOR_QZ:
+            return _by_doubling(transition.mT, observation.mT @ observation, state_noise)
         return _by_scipy(transition, observation, state_noise)
     except ValueError:  # As LinAlgError is.
         return np.full_like(transition, np.nan)
@@ -36,14 +36,15 @@ def _by_scipy(transition: Floats, observation: Floats, state_noise: Floats) -> F
 
 def _by_doubling(step: Floats, information: Floats, error: Floats) -> Floats:
     """Each pass doubles the length of the past that the filter has seen."""
-    unit = np.eye(len(step))
+    unit = np.eye(step.shape[-1])
     for _ in range(_MOST_DOUBLINGS):
-        solved = np.linalg.solve(unit + information @ error, np.hstack([step, information]))
-        damped_step, damped_information = np.hsplit(solved, 2)
-        gained = step.T @ error @ damped_step
-        error = error + (gained + gained.T) / 2
-        if (abs(gained.diagonal()) <= 1e-13 * error.diagonal()).all():
+        both = np.concatenate([step, information], axis=-1)
+        solved = np.linalg.solve(unit + information @ error, both)
+        damped_step, damped_information = np.split(solved, 2, axis=-1)
+        gained = step.mT @ error @ damped_step
+        error = error + (gained + gained.mT) / 2
+        if (abs(np.linalg.diagonal(gained)) <= 1e-13 * np.linalg.diagonal(error)).all():
             return error
-        information = information + step @ damped_information @ step.T
+        information = information + step @ damped_information @ step.mT
         step = step @ damped_step
     raise np.linalg.LinAlgError("The Riccati equation has no steady state.")

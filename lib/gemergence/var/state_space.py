@@ -38,62 +38,68 @@ class Filter(NamedTuple):
     weights: Floats  # W: each variable's weights on the state.
     hidden: Floats  # P: the covariance of the state, given the whole past of the observations.
     noise_root: Floats  # The Cholesky factor of the other variables' noise, which whitens them.
+    basis: Floats  # This takes the source's lags to the state.
 
     def lost(self) -> Floats:
         """W P Wᵀ: how much the covariance of the prediction errors rises without the source."""
-        return np.asarray(self.weights @ self.hidden @ self.weights.T)
+        return np.asarray(self.weights @ self.hidden @ self.weights.mT)
 
     def gain(self) -> Floats:
         """How far the next state's estimate moves with each surprise in the observations."""
         seen = self.observation @ self.hidden
-        surprise = seen @ self.observation.T + np.eye(len(seen))
-        return np.asarray(self.transition @ np.linalg.solve(surprise, seen).T)
+        surprise = seen @ self.observation.mT + np.eye(seen.shape[-2])
+        return np.asarray(self.transition @ np.linalg.solve(surprise, seen).mT)
 
 
 class Process(NamedTuple):
-    """A stable autoregression, x(t) = Σₖ Aₖ x(t − k) + e(t)."""
+    """A stable autoregression, x(t) = Σₖ Aₖ x(t − k) + e(t).
+
+    Its arrays may have a leading axis, which stacks several processes of one size.
+    """
 
     coefficients: Floats  # [lag, target, source]
     noise: Floats  # The covariance of e.
     lag_errors: Floats | None = None  # Of a fit: E such that E Eᵀ = (XᵀX)⁻¹, a row for each lag.
 
     def others(self, group: Group) -> Ints:
-        return np.delete(np.arange(len(self.noise)), group)
+        return np.delete(np.arange(self.noise.shape[-1]), group)
 
     def lags_of(self, group: Group) -> Ints:
         """Where the group's lags lie among those of all variables."""
-        order, n, _ = self.coefficients.shape
+        order, n, _ = self.coefficients.shape[-3:]
         return (n * np.arange(order)[:, None] + group).ravel()
 
     def weights(self, group: Group) -> Floats:
         """The weights of the group's lags, as [target, lag and member]."""
-        return np.hstack(list(self.coefficients))[:, self.lags_of(group)]
+        chosen = self.coefficients[..., list(group)].swapaxes(-3, -2)
+        return chosen.reshape(*chosen.shape[:-2], -1)
 
     def transition(self, group: Group) -> Floats:
         """The companion matrix: how the group's lags, by themselves, move on by a step."""
-        return companion(self.coefficients[:, list(group)][:, :, list(group)])
+        return companion(self.coefficients[..., list(group), :][..., list(group)])
 
     def without(self, source: Group) -> Filter:
         """The Kalman filter that infers the source's lags from the past of the other variables."""
         m, others = len(source), self.others(source)
         arranged = np.r_[others, source]
-        root = np.asarray(np.linalg.cholesky(self.noise[np.ix_(arranged, arranged)]))
+        root = np.asarray(np.linalg.cholesky(self.noise[..., arranged[:, None], arranged]))
         weights, transition = self.weights(source), self.transition(source)
         # The part of the source's noise that the others share is observed, and so drops out.
-        observation = np.asarray(np.linalg.solve(root[:-m, :-m], weights[others]))
-        transition[:m] -= root[-m:, :-m] @ observation
-        shocks = np.eye(len(transition), m) @ root[-m:, -m:]
+        observation = np.asarray(np.linalg.solve(root[..., :-m, :-m], weights[..., others, :]))
+        transition[..., :m, :] -= root[..., -m:, :-m] @ observation
+        basis = np.eye(transition.shape[-1])
+        shocks = basis[:, :m] @ root[..., -m:, -m:]
         if self.lag_errors is not None:
             # A smooth series' lags are nearly equal. Coordinates in which the fit finds them
             # uncorrelated, given the other lags, keep the equation well conditioned.
-            basis = np.asarray(np.linalg.qr(self.lag_errors[self.lags_of(source)].T, mode="r"))
+            basis = np.asarray(np.linalg.qr(self.lag_errors[..., self.lags_of(source), :].mT, "r"))
             inverse = np.linalg.inv(basis)
             transition, shocks = basis @ transition @ inverse, basis @ shocks
             weights, observation = weights @ inverse, observation @ inverse
-        hidden = steady_error(transition, observation, shocks @ shocks.T)
-        kalman = Filter(transition, observation, weights, hidden, root[:-m, :-m])
+        hidden = steady_error(transition, observation, shocks @ shocks.mT)
+        kalman = Filter(transition, observation, weights, hidden, root[..., :-m, :-m], basis)
         gross = np.vecdot(abs(weights) @ abs(hidden), abs(weights))
-        if not (gross < _MOST_CANCELLATION * (self.noise + kalman.lost()).diagonal()).all():
+        if not (gross < _MOST_CANCELLATION * np.linalg.diagonal(self.noise + kalman.lost())).all():
             raise DataError(
                 "The model is too nearly deterministic for its Riccati equation to be solved, as "
                 "happens with low-pass filtered series. Lower the order, or use ",
@@ -139,7 +145,7 @@ def fitted_process(fit: Fit) -> Process:
             f"Other lags determine those of {listed(fit.recording.names[redundant])} exactly, so "
             "no single model fits. Drop a variable that is a delayed copy or a sum of others."
         )
-    lag_errors = fit.inverse_factor / fit.norms[:-n, None]
+    lag_errors = fit.inverse_factor / fit.norms[:-n, None] / fit.recording.independent_share**0.5
     process = Process(coefficients, fit.noise_covariance(), lag_errors)
     if spectral_radius(coefficients) >= LARGEST_STABLE_ROOT:
         raise DataError(
