@@ -70,6 +70,7 @@ FILTERS: dict[str, tuple[Filter, bool]] = {
         True,
     ),
     "Hann smoothing of 9" + UNTUNED: (taps(signal.windows.hann(11)), False),
+    "0.3 Hz Bessel high-pass" + UNTUNED: (both_ways(signal.bessel, 2, 0.3, "high"), False),
 }
 SHAPES = {"2,000": (2000, 1), "300": (300, 1), "10 × 256": (256, 10)}
 
@@ -89,9 +90,9 @@ def curve(shape: Callable[[np.ndarray], np.ndarray], rng: Generator) -> np.ndarr
     return system(rng, 1000) + shape(np.linspace(0, 1, 1000))[:, None] * rng.uniform(0.7, 1.3, 3)
 
 
-def steps(size: float, count: int, rng: Generator) -> np.ndarray:
-    has_stepped = np.arange(1000)[:, None] > rng.integers(200, 800, count)
-    return system(rng, 1000) + size * (has_stepped @ (-1) ** np.arange(count))[:, None]
+def steps(size: float, count: int, samples: int, rng: Generator) -> np.ndarray:
+    has_stepped = np.arange(samples)[:, None] > rng.integers(samples // 5, samples * 4 // 5, count)
+    return system(rng, samples) + size * (has_stepped @ (-1) ** np.arange(count))[:, None]
 
 
 def spikes(count: int, size: float, rng: Generator) -> np.ndarray:
@@ -121,10 +122,14 @@ SHARED: dict[tuple[str, str], Make] = {
     ("A quadratic curve", "1,000"): partial(curve, lambda t: 10 * t**2),
     ("A warm-up curve", "1,000"): partial(curve, lambda t: 8 * (1 - np.exp(-10 * t))),
     ("An S-shaped curve" + UNTUNED, "1,000"): partial(curve, lambda t: 3 * np.tanh(8 * t - 4)),
-    ("A step of 2", "1,000"): partial(steps, 2, 1),
-    ("A step of 5", "1,000"): partial(steps, 5, 1),
-    ("A step of 4 and a step back", "1,000"): partial(steps, 4, 2),
-    ("Three steps of 3" + UNTUNED, "1,000"): partial(steps, 3, 3),
+    ("A step of 2", "1,000"): partial(steps, 2, 1, 1000),
+    ("A step of 2", "300"): partial(steps, 2, 1, 300),
+    ("A step of 5", "1,000"): partial(steps, 5, 1, 1000),
+    ("A step of 4 and a step back", "1,000"): partial(steps, 4, 2, 1000),
+    ("A step of 2 and a step back", "1,000"): partial(steps, 2, 2, 1000),
+    ("Three steps of 3", "1,000"): partial(steps, 3, 3, 1000),
+    ("Six steps of 1.5" + UNTUNED, "5,000"): partial(steps, 1.5, 6, 5000),
+    ("A brief hump" + UNTUNED, "1,000"): partial(curve, lambda t: 2.5 / np.cosh(60 * t - 20)),
     ("Integrated twice", "1,000"): lambda rng: system(rng, 1000).cumsum(axis=1).cumsum(axis=1),
     ("10 shared spikes of 8", "1,000"): partial(spikes, 10, 8),
     ("4 outages written as 0", "1,000"): outages,

@@ -55,6 +55,8 @@ AWKWARD = {
     "curve": lambda rng: system(rng) + np.exp(np.linspace(0, 3, 1000))[:, None],
     "step": lambda rng: system(rng) + 4 * (np.arange(1000) > 400)[:, None],
     "plateau": lambda rng: system(rng) + 5 * (np.arange(1000) // 40 == 10)[:, None],
+    "gentle plateau": lambda rng: system(rng) + 2 * (np.arange(1000) // 60 == 10)[:, None],
+    "high-pass with its edges": lambda rng: band(system(rng, 2000), 0.5, "high"),
     "integrated twice": lambda rng: system(rng).cumsum(axis=0).cumsum(axis=0),
     "spikes": with_spikes,
     "outage": with_outage,
@@ -115,6 +117,17 @@ def test_autonomy_is_of_the_series_as_given_and_the_result_says_what_was_done(rn
 def test_clean_data_is_left_alone(rng):
     results = [ge.granger(system(rng), check=False) for _ in range(200)]
     assert sum(result.diagnostics.preparation.changes_rows for result in results) <= 8
+
+
+def test_variables_that_drive_one_another_strongly_are_not_taken_to_drift(rng):
+    def chain():
+        data = signal.lfilter([1], [1, -0.9], rng.standard_normal((1200, 3)), axis=0)
+        for driven in (1, 2):
+            data[:, driven] += signal.lfilter([0, 0.3], [1, -0.9], data[:, driven - 1])
+        return data[200:]
+
+    results = [ge.granger(chain(), check=False) for _ in range(100)]
+    assert sum(result.diagnostics.preparation.changes_rows for result in results) <= 5
 
 
 def test_spikes_and_outages_are_named(rng):

@@ -20,6 +20,7 @@ from gemergence.series.variables import Group
 from gemergence.var import refusals, shocks, signs
 from gemergence.var.default_test import Testbed, terms_to_test
 from gemergence.var.design import Design
+from gemergence.var.drift import shared_drift
 from gemergence.var.flattening import (
     LONGEST_FILTER,
     flattened,
@@ -133,17 +134,13 @@ def shared_signs(model: Model, was_searched: bool) -> tuple[Ints, Ints, bool]:
     """The variables with an evoked response, the shared shocks, and whether memory is long."""
     recording, residuals = model.recording, model.residuals
     evoked = evoked_variables(recording) if recording.n_trials > 2 else _no_rows()
-    struck, has_plateau = _no_rows(), False
+    struck = _no_rows()
     if len(residuals.variables) > 1 and residuals.overview.has_large_row:
         found = shocks.shared_shocks(residuals.standardised())
         struck = recording.locate(model.order, found).position
-        has_plateau = shocks.has_shared_plateau(residuals.own())
     ran_out = was_searched and model.order == model.searched_to and not model.is_white
-    return (
-        evoked,
-        struck,
-        ran_out or has_plateau or _has_long_memory(model) or _wanders_twice(model),
-    )
+    is_long = ran_out or _has_long_memory(model) or _wanders_twice(model)
+    return evoked, struck, is_long or bool(shared_drift(residuals.overview))
 
 
 def _has_long_memory(model: Model) -> bool:
@@ -189,7 +186,8 @@ def prepare_links(
             lags = plain.order, testbed.fit.order, testbed.fit.design.terms
             return replace(preparation, lags=lags), testbed
 
-    preparation = _with_filter(preparation, model.recording)
+    drift = shared_drift(model.residuals.overview)
+    preparation = _with_filter(preparation, model.recording, bool(drift and drift.is_at_an_end))
     assert preparation.weights is not None
     flat = preparation.prepared(model.recording, degree)
     _refuse_too_deep(flat, model.recording, preparation.weights)
@@ -200,11 +198,13 @@ def prepare_links(
     return replace(preparation, lags=(tested, fitted, terms)), testbed
 
 
-def _with_filter(preparation: Preparation, cleaned: Recording) -> Preparation:
+def _with_filter(
+    preparation: Preparation, cleaned: Recording, drifts_at_an_end: bool
+) -> Preparation:
     """Fit the filter, and find the shocks that flattening shows up."""
     whole = replace(preparation, shocks=_no_rows())
     weights = flattening_filter(whole.prepared(cleaned))
-    if has_hole(weights):
+    if drifts_at_an_end or has_hole(weights):
         # A filter that was run backward starts at the end of a stretch, and rings as it does.
         # Read forward, that ringing grows, and it is alike in every variable.
         whole = replace(whole, distorted=int(min(cleaned.typical_length() / 10, _LONGEST_RINGING)))

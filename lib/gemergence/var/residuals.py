@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
-from scipy.special import chdtri
+from scipy.special import chdtrc
 
 from gemergence.arrays import Floats, Ints
 from gemergence.var.kernels.residuals import (
@@ -24,6 +24,7 @@ from gemergence.var.scores import product
 
 _LEAST_SAMPLE = 2048
 _COARSE_POINTS = 256  # Slow changes are looked for in sums over this many blocks of all the rows.
+_LEAST_BLOCK = 4
 _WORTH_A_SECOND_LOOK = 4.0  # A peak that is less surprising than this can be dismissed at once.
 _CLIPPED_AT = 5.0  # In deviations, so that a few wild values don't hide everything else.
 
@@ -31,7 +32,9 @@ _CLIPPED_AT = 5.0  # In deviations, so that a few wild values don't hide everyth
 class Overview(NamedTuple):
     """What one quick pass over all the rows shows."""
 
-    block_sums: Floats  # (variable, block)
+    sums: Floats  # Over each block of consecutive rows: (variable, block).
+    squares: Floats
+    counts: Floats  # How many rows each block has. The last may have fewer than the others.
     has_large_row: bool  # Whether some row is larger than Gaussian noise would usually make any.
 
 
@@ -73,20 +76,15 @@ class Residuals:
         """All the residuals, or the first `most`, unmixed but of variance 1: (variable, row)."""
         return np.hstack([piece for _, piece in self._pieces(self._standardise, most)])
 
-    def own(self) -> Floats:
-        """What each variable's own last two values leave of it, as (variable, row)."""
-        return np.hstack([piece for _, piece in self._own_pieces()])
-
     @cached_property
     def overview(self) -> Overview:
         """A quick pass over all the rows, which looks at what each variable's own past leaves."""
         rows, n = self.fit.n_obs, len(self.variables)
-        block = -(-rows // _COARSE_POINTS)
-        sums, large = np.zeros((n, -(-rows // block))), float(chdtri(n, 0.1 / rows))
-        counts = [
-            summarise(piece, first, sums, block, large) for first, piece in self._own_pieces()
-        ]
-        return Overview(sums[:, : rows // block], any(counts))
+        block = max(-(-rows // _COARSE_POINTS), _LEAST_BLOCK)
+        counts = np.minimum(np.arange(rows, 0, -block, dtype=float), block)
+        sums, squares = np.zeros((2, n, len(counts)))
+        largest = max(summarise(x, first, sums, squares, block) for first, x in self._own_pieces())
+        return Overview(sums, squares, counts, bool(chdtrc(n, largest) * rows < 0.1))
 
     @cached_property
     def clustering(self) -> float:
@@ -123,7 +121,7 @@ class Residuals:
         if looks_for_peaks:
             surprises.append(peak(self._transform[n:], size))
         if looks_for_peaks and fit.n_obs > _LEAST_SAMPLE and fit.recording.independent_share == 1:
-            slow = fft.rfft(self.overview.block_sums.astype(np.float32))
+            slow = fft.rfft(self.overview.sums.astype(np.float32))
             surprises.append(peak(slow, fit.n_obs))
         return max(surprises)
 

@@ -13,7 +13,6 @@ from gemergence.var.residuals import inverse_root
 
 _BLOCK = 64  # A shock must stand out from this many rows around it, as well as from the whole.
 _LARGE = 3.0  # In deviations.
-_PLATEAUS = (16, 32, 64, 128)  # The lengths that are tried.
 _RARELY = 0.005  # How often chance may be taken for shocks, over a whole recording.
 _PER_ROW = 1e-3  # Once there are known to be shocks, this share of ordinary rows may go with them.
 
@@ -64,30 +63,6 @@ def shared_step(flat: Floats, weights: Floats) -> Ints:
     energy = ((inverse_root(tamed @ tamed.T / rows) @ sizes) ** 2).sum(axis=0)
     energy *= (abs(sizes) > _LARGE).sum(axis=0) > 1
     return np.flatnonzero((energy == energy.max()) & (energy > _rare_energy(n, rows)))
-
-
-def has_shared_plateau(residuals: Floats) -> bool:
-    """Whether several variables' (variable, row) residuals keep one sign over some run of rows.
-
-    That is the trace of a step and a step back, which is too brief to show in the spectrum.
-    """
-    n, rows = residuals.shape
-    padded = np.pad(residuals, [(0, 0), (1, 0)])
-    sums, squares = padded.cumsum(axis=1), (padded**2).cumsum(axis=1)
-    for width in (width for width in _PLATEAUS if 4 * width <= rows):
-        # Each sum is weighed against its own terms, so that changing variance is not taken for it.
-        spread = np.sqrt(squares[:, width:] - squares[:, :-width] + 1e-12)
-        runs = (sums[:, width:] - sums[:, :-width]) / spread
-        is_shared = (abs(runs) > _LARGE - 0.5).sum(axis=0) > 1
-        if not is_shared.any():
-            continue
-        # Linked variables drift together all the time, so a run must stand out from the other runs.
-        strongest = np.argmax((runs**2).sum(axis=0) * is_shared)
-        usual = runs[:, abs(np.arange(runs.shape[1]) - strongest) > 2 * width]
-        covariance = (usual @ usual.T + width * n * np.eye(n)) / (usual.shape[1] + width * n)
-        if ((inverse_root(covariance) @ runs[:, strongest]) ** 2).sum() > _rare_energy(n, rows):
-            return True
-    return False
 
 
 def _rare_energy(variables: int, rows: int) -> float:

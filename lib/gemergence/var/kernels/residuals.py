@@ -52,10 +52,10 @@ def own_residuals(values: Floats, positions: Ints, weights: Floats) -> Floats:
 
 
 @vectorised
-def summarise(piece: Floats, first: int, sums: Floats, block: int, least_energy: float) -> int:
-    """Add each row of `piece`, which starts at row `first`, to its block's column of `sums`.
+def summarise(piece: Floats, first: int, sums: Floats, squares: Floats, block: int) -> float:
+    """Add each row of `piece`, which starts at row `first`, to its block's `sums` and `squares`.
 
-    The result is the number of rows whose sum of squares is above `least_energy`.
+    The result is the largest sum of squares of any one row.
     """
     rows = piece.shape[1]
     energy = np.zeros(rows)
@@ -65,14 +65,50 @@ def summarise(piece: Floats, first: int, sums: Floats, block: int, least_energy:
             energy[row] += series[row] * series[row]
         for number in range(first // block, (first + rows - 1) // block + 1):
             part = series[max(number * block - first, 0) : (number + 1) * block - first]
-            total = 0.0
+            total = square = 0.0
             for row in range(len(part)):
                 total += part[row]
+                square += part[row] * part[row]
             sums[variable, number] += total
-    count = 0
+            squares[variable, number] += square
+    largest = 0.0
     for row in range(rows):
-        count += energy[row] > least_energy
-    return count
+        largest = max(largest, energy[row])
+    return largest
+
+
+@vectorised
+def strongest_runs(sums: Floats, squares: Floats, counts: Floats) -> Floats:
+    """The starts, widths and energies of the runs of blocks whose sums are furthest from zero.
+
+    Each width offers its first run, its last and its strongest. A run's *energy* is χ² for white
+    noise: it adds up each variable's squared sum over that sum's variance. That variance is taken
+    from the run's own squares if they are large, so that a noisy spell is not taken for a drift.
+    """
+    (n, blocks), rows = sums.shape, _cumulative(counts)
+    totals, powers = np.zeros((n, blocks + 1)), np.zeros((n, blocks + 1))
+    for variable in range(n):
+        for block in range(blocks):
+            totals[variable, block + 1] = totals[variable, block] + sums[variable, block]
+            powers[variable, block + 1] = powers[variable, block] + squares[variable, block]
+    found, count, width = np.empty((3, 3 * blocks)), 0, 1
+    while 2 * width <= blocks:
+        energies, best = np.zeros(blocks - width + 1), 0
+        for variable in range(n):
+            total, power = totals[variable], powers[variable]
+            later_total, later_power, later_rows = total[width:], power[width:], rows[width:]
+            for start in range(len(energies)):
+                length = later_rows[start] - rows[start]
+                # All the residuals sum to zero, which makes a long run's sum vary less.
+                variance = max(later_power[start] - power[start], length) * (1 - length / rows[-1])
+                energies[start] += (later_total[start] - total[start]) ** 2 / variance
+        for start in range(len(energies)):
+            best = start if energies[start] > energies[best] else best
+        for start in (0, len(energies) - 1, best):
+            found[0, count], found[1, count], found[2, count] = start, width, energies[start]
+            count += 1
+        width = max(width + 1, 3 * width // 2)
+    return found[:, :count]
 
 
 @vectorised

@@ -1,0 +1,70 @@
+"""A run of rows over which several variables sit away from their usual levels together.
+
+A step and a step back leave such a run, and so does a filter's start-up at the edge of a recording.
+It is too brief to show in the spectrum, and too gentle to show in any one row, but each variable
+then tells the others that it is going on. That is a false link.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from gemergence.var.kernels.residuals import strongest_runs
+from gemergence.var.residuals import Overview
+
+# As −ln(probability), after allowing for the number of runs. About 0.7% of clean data passes this.
+_SURPRISING = 8.4
+_PLACES_AT_AN_END = 0.3  # Filters leave their mark at the ends, so those are looked at most keenly.
+_LEAST_BLOCKS = 8
+_PIECES = 32  # The usual drift is measured over runs of at most this fraction of the rows.
+
+
+class Drift(NamedTuple):
+    """A run of blocks of rows, out of `blocks` in all."""
+
+    start: int
+    stop: int
+    blocks: int
+
+    @property
+    def is_at_an_end(self) -> bool:
+        """Whether it is a short run that begins or ends the recording."""
+        is_short = 4 * (self.stop - self.start) <= self.blocks
+        return is_short and (self.start == 0 or self.stop == self.blocks)
+
+
+def shared_drift(overview: Overview) -> Drift | None:
+    """The run in which the variables drift furthest, if chance can't explain it."""
+    n, blocks = overview.sums.shape
+    if n < 2 or blocks < _LEAST_BLOCKS:
+        return None
+    starts, widths, energies = strongest_runs(overview.sums, overview.squares, overview.counts)
+    places = np.where(
+        (starts == 0) | (starts + widths == blocks), _PLACES_AT_AN_END, blocks / widths
+    )
+    chances = chdtrc(n, energies) * places
+    best = chances.argmin()
+    if chances[best] > math.exp(-_SURPRISING):
+        return None
+    drift = Drift(int(starts[best]), int(starts[best] + widths[best]), blocks)
+    # Linked variables drift together all the time, so the run must stand out from the usual drift.
+    chance = chdtrc(n, energies[best] / _usual_variance(overview, drift)) * places[best]
+    return drift if chance < math.exp(-_SURPRISING) else None
+
+
+def _usual_variance(overview: Overview, drift: Drift) -> float:
+    """How much the variables drift in the same direction elsewhere. It is 1 if they are unlinked.
+
+    It is measured on differences between neighbouring runs, which a change of level leaves alone.
+    """
+    direction = overview.sums[:, drift.start : drift.stop].sum(axis=1)
+    totals = np.r_[0, (direction / np.linalg.norm(direction) @ overview.sums).cumsum()]
+    rows = np.r_[0, overview.counts.cumsum()]
+    width = min(drift.stop - drift.start, max(drift.blocks // _PIECES, 1))
+    middles = np.arange(width, drift.blocks - width + 1)
+    middles = middles[(abs(middles - drift.start) >= width) & (abs(middles - drift.stop) >= width)]
+    before, after = middles - width, middles + width
+    differences = totals[after] - 2 * totals[middles] + totals[before]
+    return max(float(np.mean(differences**2 / (rows[after] - rows[before]))), 1.0)
