@@ -20,8 +20,8 @@ inner = _kernel(forceinline=True)  # For small kernels that others call on every
 
 
 @vectorised
-def aligned(columns: int, rows: int) -> Floats:
+def aligned(columns: int, rows: int, kind: type | np.dtype = np.float64) -> Floats:
     """An empty array that starts on a cache line. Reads that straddle two take twice as long."""
-    memory = np.empty(columns * rows + LINE)
-    start = -np.intp(memory.ctypes.data // 8) % LINE
+    memory = np.empty(columns * rows + 2 * LINE, kind)
+    start = -np.intp(memory.ctypes.data) % (8 * LINE) // memory.itemsize
     return memory[start : start + columns * rows].reshape(columns, rows)

@@ -62,9 +62,16 @@ def _usual_variance(overview: Overview, drift: Drift) -> float:
     direction = overview.sums[:, drift.start : drift.stop].sum(axis=1)
     totals = np.r_[0, (direction / np.linalg.norm(direction) @ overview.sums).cumsum()]
     rows = np.r_[0, overview.counts.cumsum()]
-    width = min(drift.stop - drift.start, max(drift.blocks // _PIECES, 1))
-    middles = np.arange(width, drift.blocks - width + 1)
-    middles = middles[(abs(middles - drift.start) >= width) & (abs(middles - drift.stop) >= width)]
-    before, after = middles - width, middles + width
-    differences = totals[after] - 2 * totals[middles] + totals[before]
-    return max(float(np.mean(differences**2 / (rows[after] - rows[before]))), 1.0)
+
+    def over(width: int) -> float:
+        middles = np.arange(width, drift.blocks - width + 1)
+        middles = middles[
+            np.minimum(abs(middles - drift.start), abs(middles - drift.stop)) >= width
+        ]
+        before, after = middles - width, middles + width
+        differences = totals[after] - 2 * totals[middles] + totals[before]
+        return float(np.mean(differences**2 / (rows[after] - rows[before])))
+
+    # Long runs catch slow links, and short ones are many enough to give a steady estimate.
+    longest = min(drift.stop - drift.start, max(drift.blocks // _PIECES, 1))
+    return max(over(longest), over(-(-longest // 2)), over(1), 1.0)

@@ -8,11 +8,13 @@ import numpy as np
 
 from gemergence.arrays import Floats
 from gemergence.runtime.blocks import BLAS_HEIGHT, aligned
-from gemergence.var.kernels.algebra import one_less_products, weighted_sums
-from gemergence.var.kernels.scores import add_score_variances, restricted_residuals
+from gemergence.var.kernels.algebra import add_multiples, one_less_products, weighted_sums
+from gemergence.var.kernels.scores import restricted_residuals
 from gemergence.var.kernels.trials import trial_deviations
+from gemergence.var.precision import LEAST_FREE, Precision, in_precision, suits_single_precision
 from gemergence.var.regression import Fit
 from gemergence.var.restrictions import Block
+from gemergence.var.score_variances import VarianceSums
 
 
 class _Chunk(NamedTuple):
@@ -76,12 +78,19 @@ class Scores:
 
     def statistics(self) -> list[Floats]:
         """sᵀ (Σ U Uᵀ e² / (1 − h))⁻¹ s as [source, target], for each block."""
-        variances = [np.zeros((*sums.shape, sums.shape[-1])) for sums in self.sums]
-        for tested, dropped, residuals, free in self._chunks():
-            by_block = zip(variances, tested, dropped, self._lost, self._blocks, strict=True)
-            for *part, lost, block in by_block:
-                add_score_variances(*part, residuals, free, lost, block.targets)
-        return list(map(score_statistic, self.sums, variances))
+        variances = self._variances(np.float32) if suits_single_precision(self._fit) else []
+        return list(map(score_statistic, self.sums, variances or self._variances(np.float64)))
+
+    def _variances(self, kind: Precision) -> list[Floats]:
+        """Each block's variances, or nothing if some row needs a higher precision than `kind`."""
+        blocks = zip(self._lost, self._blocks, strict=True)
+        totals = [VarianceSums(np.asarray(lost, kind), block.targets[0]) for lost, block in blocks]
+        for chunk in self._chunks(kind):
+            if kind is np.float32 and chunk.free.min() < LEAST_FREE:
+                return []
+            for total, tested, dropped in zip(totals, chunk.tested, chunk.dropped, strict=True):
+                total.add(tested, dropped, chunk.residuals, chunk.free)
+        return [total.matrices() for total in totals]
 
     def pieces(self) -> Iterator[tuple[int, Floats, Floats]]:
         """Yield a source's number with U and e / √(1 − h), one chunk of rows after another."""
@@ -93,17 +102,25 @@ class Scores:
             for number, (own, *model) in enumerate(by_source):
                 yield number, own, restricted_residuals(residuals, free, *model)
 
-    def _chunks(self) -> Iterator[_Chunk]:
-        return self._instrumented() if self._fit.design.terms.offsets else self._least_squares()
+    def _chunks(self, kind: Precision = np.float64) -> Iterator[_Chunk]:
+        has_offsets = self._fit.design.terms.offsets
+        return self._instrumented() if has_offsets else self._least_squares(kind)
 
-    def _least_squares(self) -> Iterator[_Chunk]:
+    def _least_squares(self, kind: Precision) -> Iterator[_Chunk]:
         """One product gives each row's duals, and both U and the leverage follow from those."""
-        fit, k = self._fit, self._k
+        fit, k, n = self._fit, self._k, self._fit.recording.n_variables
         transform = np.concatenate([fit.duals @ self._transform[:k], self._transform[k:]])
+        # A variable's current value enters only its own residual, so it is added afterward.
+        by_lags, by_current = (
+            in_precision(transform[:, :-n], kind),
+            transform[k:, -n:].diagonal().copy(),
+        )
         for chunk in fit.design.chunks():
-            rows = product(transform, chunk.windows)
+            windows = in_precision(chunk.windows, kind)
+            rows = product(by_lags, windows[:-n])
+            add_multiples(rows[k:], by_current, windows[-n:])
             duals, unique = rows[:k], self._unique(rows[:k])
-            regressors = chunk.windows[:k] if fit.is_well_conditioned else duals
+            regressors = windows[:k] if fit.is_well_conditioned else duals
             free = one_less_products(regressors, duals)
             free -= chunk.leverage
             yield _Chunk(unique, unique, rows[k:], free)
@@ -119,7 +136,11 @@ class Scores:
             yield _Chunk(self._unique(tested), self._unique(duals @ regressors), residuals, free)
 
     def _unique(self, duals: Floats) -> list[Floats]:
-        return [weighted_sums(*block.directions, duals) for block in self._blocks]
+        directions = (block.directions for block in self._blocks)
+        return [
+            weighted_sums(weights.astype(duals.dtype), chosen, duals)
+            for weights, chosen in directions
+        ]
 
     def _instrument(self) -> None:
         """Find how instrumental variables would correct the least-squares weights.
@@ -158,4 +179,5 @@ def product(matrix: Floats, columns: Floats) -> Floats:
     if len(columns) < BLAS_HEIGHT:
         every = np.arange(len(columns))
         return np.asarray(weighted_sums(matrix[None], every[None], columns)[0])
-    return np.asarray(np.matmul(matrix, columns, out=aligned(len(matrix), columns.shape[1])))
+    result = aligned(len(matrix), columns.shape[1], columns.dtype)
+    return np.asarray(np.matmul(matrix, columns, out=result))

@@ -33,13 +33,22 @@ def add_products(total: Floats, columns: Floats, first: int, rows: int, lag: int
 @vectorised
 def one_less_products(left: Floats, right: Floats) -> Floats:
     """1 − Σ left × right for each row, where the sum is over the columns."""
-    result = aligned(1, left.shape[1])[0]
+    result = aligned(1, left.shape[1], left.dtype)[0]
     for row in range(len(result)):
         result[row] = 1
     for column in range(len(left)):
         for row in range(len(result)):
             result[row] -= left[column, row] * right[column, row]
     return result
+
+
+@vectorised
+def add_multiples(totals: Floats, weights: Floats, columns: Floats) -> None:
+    """Add each of `columns`, times its own weight, to the same column of `totals`."""
+    for column in range(len(columns)):
+        weight = columns.dtype.type(weights[column])
+        for row in range(columns.shape[1]):
+            totals[column, row] += weight * columns[column, row]
 
 
 @inner
@@ -80,7 +89,8 @@ def weigh(
 def weighted_sums(weights: Floats, chosen: Ints, columns: Floats) -> Floats:
     """`weights @ columns[chosen]` for each source, as (source, sum, row)."""
     (sources, size, _), rows = weights.shape, columns.shape[1]
-    result, zeros = aligned(sources * size, rows).reshape(sources, size, rows), np.zeros(BLOCK)
+    result = aligned(sources * size, rows, columns.dtype).reshape(sources, size, rows)
+    zeros = np.zeros(BLOCK, columns.dtype)
     for first in range(0, rows, BLOCK):
         for source in range(sources):
             for number in range(size):

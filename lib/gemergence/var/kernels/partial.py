@@ -3,9 +3,21 @@
 import numpy as np
 
 from gemergence.arrays import Floats, Ints
-from gemergence.runtime.blocks import BLOCK, aligned, vectorised
+from gemergence.runtime.blocks import BLOCK, aligned, inner, vectorised
 from gemergence.var.kernels.algebra import add_products, weigh
-from gemergence.var.kernels.scores import find_scale, multiply_out
+from gemergence.var.kernels.scores import find_scale
+
+
+@inner
+def multiply_out(
+    terms: Floats, errors: Floats, scale: Floats, regressors: Floats, first: int
+) -> None:
+    """Fill `terms` with each scaled error times each regressor, taken from row `first`."""
+    for member in range(len(errors)):
+        for column in range(len(regressors)):
+            term, regressor = terms[member * len(regressors) + column], regressors[column, first:]
+            for row in range(len(scale)):
+                term[row] = errors[member, row] * scale[row] * regressor[row]
 
 
 @vectorised
@@ -20,6 +32,7 @@ def add_partial_variances(
 ) -> None:
     """Add Σ (e ⊗ U)(e ⊗ U)ᵀ / (1 − h) for each target of one source.
 
+    Here e ⊗ U is each of a row's residuals times each of its tested regressors.
     `cleared` is U, and `free` is 1 − h, with every variable's residuals regressed out. A target's
     e is `unit` times its rows of `weighted`. Putting e back adds `sums` e to U, and e² to 1 − h.
     """
