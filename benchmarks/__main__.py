@@ -73,24 +73,25 @@ def measure_speed() -> None:
 
 def measure_growth() -> None:
     frame = growth.growth()
+    frame.to_csv(DOCS / "growth.csv", index=False, float_format="%.4g")
     growth.draw(frame, DOCS / "growth.png")
     publish("speed.md", "growth", growth.as_table(frame))
     publish("speed.md", "refusal", growth.in_new_process(growth.refusal_under_a_cap))
 
 
 def measure_calibration() -> None:
-    publish("statistics.md", "false positives", false_positives.false_positives())
-    publish("statistics.md", "power", false_positives.power())
-    publish("statistics.md", "other tests", false_positives.other_tests())
+    publish("error-rates.md", "false positives", false_positives.false_positives())
+    publish("error-rates.md", "power", false_positives.power())
+    publish("error-rates.md", "other tests", false_positives.other_tests())
 
 
 def measure_awkward() -> None:
-    publish("statistics.md", "shared causes", awkward.shared_causes())
-    publish("statistics.md", "filters", awkward.filters())
+    publish("error-rates.md", "shared causes", awkward.shared_causes())
+    publish("error-rates.md", "filters", awkward.filters())
 
 
 def measure_coverage() -> None:
-    publish("statistics.md", "coverage", coverage.coverage())
+    publish("error-rates.md", "coverage", coverage.coverage())
 
 
 PARTS = {
@@ -107,7 +108,7 @@ if __name__ == "__main__":
     parser.add_argument("--eeg", type=Path, metavar="FILE", help=awkward.real_eeg.__doc__)
     arguments = parser.parse_args()
     if arguments.eeg:
-        publish("statistics.md", "real EEG", awkward.real_eeg(arguments.eeg))
+        publish("error-rates.md", "real EEG", awkward.real_eeg(arguments.eeg))
     chosen = arguments.parts or ([] if arguments.eeg else list(PARTS))
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part called {', '.join(unknown)}")

@@ -4,12 +4,14 @@ import multiprocessing
 import resource
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from threadpoolctl import threadpool_limits
 
 import gemergence as ge
@@ -23,8 +25,8 @@ MEMORY_CAP = 500e6
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(function, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def status_bytes(field: str) -> float:
@@ -92,19 +94,14 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
 def draw(frame: pd.DataFrame, path: Path) -> None:
     plots.use_style()
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
-    for (variables, setting), rows in frame.groupby(["variables", "setting"], sort=False):
-        style = {
-            "color": f"C{list(SIZES).index(variables)}",
-            "linestyle": "-" if setting == "default" else "--",
-            "marker": "o",
-        }
-        left.loglog(
-            rows["samples"], rows["seconds"], label=f"{variables} variables, {setting}", **style
-        )
-        right.loglog(rows["input"] / 1e6, np.maximum(rows["extra"] / 1e6, 0.1), **style)
+    shown = frame.assign(input=frame["input"] / 1e6, extra=np.maximum(frame["extra"] / 1e6, 0.1))
+    style = {"hue": "variables", "style": "setting", "marker": "o", "palette": ["C0", "C1", "C2"]}
+    sns.lineplot(shown, x="samples", y="seconds", ax=left, **style)
+    sns.lineplot(shown, x="input", y="extra", ax=right, legend=False, **style)
     inputs = np.array([frame["input"].min(), frame["input"].max()]) / 1e6
     right.loglog(inputs, 2 * inputs, ":", color="black", label="twice the input")
     left.set(xlabel="Samples", ylabel="Seconds on one core", title=f"Time at order {ORDER}")
     right.set(xlabel="Input (MB)", ylabel="Peak extra memory (MB)", title="Memory")
-    figure.legend(loc="outside lower center", ncols=4)
+    left.loglog()
+    right.legend()
     figure.savefig(path, metadata={"Software": None})

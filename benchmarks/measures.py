@@ -67,6 +67,13 @@ def beside_products() -> Row:
     return Row("Matrix (64, 20000, 5), F, unchecked", ours, "6 bare products", bare, 0.5)
 
 
+def wide_beside_the_f_test(variables: int) -> Row:
+    """The default test on many variables should take at most 5 times as long as the F-test."""
+    matrix = partial(ge.granger, sample(variables, 20_000), order=5)
+    default, plain = best_times(matrix, partial(matrix, test="F", check=False))
+    return Row(f"Matrix ({variables}, 20000, 5), default", default, "F, unchecked", plain, 0.2)
+
+
 def beside_the_plain_case() -> list[Row]:
     """What each complication costs, against one default call on (11, 4500, 5)."""
     data = sample(11, 4_500)
@@ -139,4 +146,5 @@ def start_up() -> list[Row]:
 
 
 def rows() -> list[Row]:
-    return [*beside_statsmodels(), beside_products(), *beside_the_plain_case(), *start_up()]
+    wide = [beside_products(), *map(wide_beside_the_f_test, (64, 256))]
+    return [*beside_statsmodels(), *wide, *beside_the_plain_case(), *start_up()]
