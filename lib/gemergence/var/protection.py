@@ -105,7 +105,8 @@ class Preparation:
                 f"The trials share a time course in {listed(recording.names[self.evoked])}, such "
                 "as an evoked response. For links, the mean over trials was removed."
             )
-        if len(shocks := np.union1d(self.shocks, self.filtered_shocks)):
+        if len(self.shocks) or len(self.filtered_shocks):
+            shocks = np.union1d(self.shocks, self.filtered_shocks)
             yield (
                 f"A spike or a step strikes several variables at once in {spans(shocks)}. For "
                 "links, these were made gaps."

@@ -17,7 +17,8 @@ def companion(coefficients: Floats) -> Floats:
     Any axes before those three stack several models.
     """
     *stack, order, n, _ = coefficients.shape
-    matrix = np.tile(np.eye(order * n, k=-n), (*stack, 1, 1))
+    matrix = np.empty((*stack, order * n, order * n))
+    matrix[:] = np.eye(order * n, k=-n)
     matrix[..., :n, :] = coefficients.swapaxes(-3, -2).reshape(*stack, n, -1)
     return matrix
 
