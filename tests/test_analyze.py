@@ -22,7 +22,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import gemergence as ge
-from gemergence.analyze import catalogue, findings, formats, loading, options, outputs
+from gemergence.analyze import catalogue, conclusions, formats, loading, measuring, options, outputs
 from gemergence.analyze.parser import add_arguments, as_option
 from gemergence.cli import main
 from gemergence.errors import Remedy
@@ -79,6 +79,13 @@ def tidy(analyze):
         ("--macro b --measure psi --lag 2", partial(ge.psi, macro="b", lag=2)),
         ("--macro b --measure dynamical-dependence", partial(ge.dynamical_dependence, macro="b")),
         ("--estimator state-space", partial(ge.granger, estimator="state-space")),
+        ("--pairwise", partial(ge.granger, conditional=False)),
+        ("--groups p=a,c q=b", partial(ge.granger, groups={"p": ["a", "c"], "q": "b"})),
+        (
+            "--band 8 13 --sampling-rate 50",
+            partial(ge.band_causality, low=8, high=13, sampling_rate=50),
+        ),
+        ("--measure spectral --source a --target b", partial(ge.spectral, source="a", target="b")),
         ("--columns b,a", lambda data: ge.granger(data[["b", "a"]])),
         ("--columns a --macro b", lambda data: ge.emergence(data[["a", "b"]], "b")),
         ("--exclude c --difference", lambda data: ge.granger(data[["a", "b"]].diff())),
@@ -93,7 +100,7 @@ def test_gives_what_the_library_gives(tidy, words, measure):
 def test_text_names_the_one_true_link(analyze):
     text = analyze("series.csv")
     assert "1 of 6 links have p < 0.05 after FDR correction." in text
-    assert re.search(r"corrected_pvalue\n +a +b ", text)
+    assert re.search(r"corrected p\n +a +b ", text)
 
 
 def test_correction_is_added_beside_the_plain_pvalue(tidy):
@@ -175,14 +182,17 @@ def test_report_is_self_contained_and_keeps_names_as_text(analyze, tmp_path, com
         ("series.csv --order 0", "largest order"),
         ("series.csv --order many", "many"),
         ("series.csv --lag 2", "--lag doesn't apply"),
-        ("series.csv --source a", "needs a --target"),
-        ("series.csv --measure psi", "psi needs a --macro"),
+        ("series.csv --source a", "needs --target"),
+        ("series.csv --measure psi", "psi needs --macro"),
         ("series.csv --macro b --target a", "--target doesn't apply to emergence"),
         ("series.csv --macro b --measure psi --order 2", "--order doesn't apply to psi"),
         ("tracks.npy --origin 0 0 --measure granger", "--origin doesn't apply"),
         ("tracks.npy --origin 0 0 --macro a", "--macro is only for a table"),
         ("series.csv --origin 0 0", "with --agent"),
-        ("series.csv --surrogates 99", "only for tracked agents"),
+        ("series.csv --box 9", "only for tracked agents"),
+        ("series.csv --groups a b", "as in --groups left=a,b"),
+        ("series.csv --macro b --pairwise", "--pairwise doesn't apply to emergence"),
+        ("series.csv --sensitivity", "for a single value"),
         ("series.csv --remove-evoked", "only one"),
         ("series.csv --drop-trials 1", "needs trials"),
         ("series.csv --exclude a b c", "no data"),
@@ -191,7 +201,7 @@ def test_report_is_self_contained_and_keeps_names_as_text(analyze, tmp_path, com
         ("series.csv --report kept.csv", "same file"),
         ("series.csv --report series.csv/out.html", "not a folder"),
         ("tracks.npy", "--axes time,agent,coordinate"),
-        ("tracks.npy --axes time,agent,coordinate", "--origin"),
+        ("tracks.npy --axes time,agent,coordinate --measure emergence", "--origin"),
         ("tracks.npy --origin 1", "2 finite coordinates"),
         ("tracks.npy --origin 0 0 --agents 9", "from 2 to 4"),
         ("pickled.npy", "--allow-pickle"),
@@ -225,8 +235,9 @@ def test_help_loads_no_numerical_library():
 @pytest.mark.parametrize("measure", catalogue.MEASURES, ids=lambda measure: measure.name)
 def test_the_catalogue_agrees_with_each_measures_signature(measure):
     _, *parameters = inspect.signature(measure.load()).parameters.values()
-    assert {option.name for option in measure.options} <= {p.name for p in parameters}
-    required = {p.name for p in parameters if p.default is p.empty}
+    offered = {option.name for option in measure.options} - {"band"}  # That is low and high.
+    assert offered <= {p.name for p in parameters}
+    required = {p.name for p in parameters if p.default is p.empty} - {"low", "high"}
     assert required <= {option.name for option in measure.needs}
 
 
@@ -273,9 +284,9 @@ def test_the_readers_advice_works_as_printed(tmp_path, analyze, refusal, option)
 
 def test_the_suggested_origin_works_as_printed(analyze, refusal):
     np.save("far.npy", POSITIONS - 50_000)
-    command = "far.npy --axes time,agent,coordinate --surrogates 0"
+    command = "far.npy --axes time,agent,coordinate --measure psi"
     advice = re.search("--origin .*", refusal(command))[0]
-    assert "(-50000, -50000)" in " ".join(analyze(f"{command} {advice}").split())
+    assert "(-50000, -50000)" in " ".join(analyze(f"{command} {advice} --surrogates 0").split())
 
 
 @settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -317,7 +328,7 @@ def test_a_name_that_looks_like_advice_is_unchanged(analyze, refusal, name):
 
 @pytest.fixture
 def no_work(monkeypatch):
-    monkeypatch.setattr(loading, "load", lambda *_: pytest.fail("The work began."))
+    monkeypatch.setattr(loading, "read", lambda *_, **__: pytest.fail("The work began."))
 
 
 @pytest.mark.parametrize("option", ["-o", "--report"])
@@ -375,7 +386,7 @@ def test_a_long_table_is_written_whole_without_being_held_as_text(tmp_path, monk
     peaks = []
 
     def watched(found, write=formats.WRITERS[form]):
-        found.summary()  # This makes the table, which the job does need.
+        conclusions.conclude(found)  # This makes the table, which the job does need.
         tracemalloc.start()
         yield from write(found)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -391,7 +402,12 @@ def test_a_long_table_is_written_whole_without_being_held_as_text(tmp_path, monk
 
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(pd, "read_csv"), (findings, "measure_all"), (formats, "_json_row"), (outputs, "write_files")],
+    [
+        (pd, "read_csv"),
+        (measuring, "measure_all"),
+        (formats, "_json_row"),
+        (outputs, "write_files"),
+    ],
 )
 def test_running_out_of_memory_gets_one_line(tmp_path, monkeypatch, refusal, module, step):
     def exhausted(*_, **__):
@@ -407,14 +423,14 @@ def test_warnings_are_silenced_only_in_the_commands_thread_and_while_it_runs(mon
     def warn(text):
         warnings.warn(text, ge.UnreliableResultWarning, stacklevel=1)
 
-    def load_and_warn(*args, load=loading.load):
+    def load_and_warn(*args, load=loading.read, **keywords):
         warn("own")
         (other := threading.Thread(target=warn, args=["other thread"])).start()
         other.join()
-        return load(*args)
+        return load(*args, **keywords)
 
     analyze("series.csv")  # Libraries add filters of their own when they are first imported.
-    monkeypatch.setattr(loading, "load", load_and_warn)
+    monkeypatch.setattr(loading, "read", load_and_warn)
     with warnings.catch_warnings(record=True, action="always") as seen:
         before = list(warnings.filters)
         analyze("series.csv")

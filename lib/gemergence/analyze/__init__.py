@@ -3,7 +3,9 @@
 `catalogue` lists the measures and what each takes, and `options` lists the other options. From
 those, `parser` builds the command line. Then `command` runs the steps in turn::
 
-    loading → findings → formats and report → outputs
+    loading → preparing → measuring → formats and report → outputs
+
+`measuring` gives `findings`, which `conclusions` puts into words.
 """
 
 import argparse

@@ -10,27 +10,40 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from gemergence.analyze.conclusions import conclude, summary
 from gemergence.analyze.findings import Findings
+from gemergence.analyze.tables import in_words
 
 _MOST_LINKS = 15
+_MOST_ROWS = 40
 _ROWS_IN_A_PIECE = 2000
 
 
 def as_text(findings: Findings) -> Iterator[str]:
-    """The result, its strongest links, any interval or null, and a summary, for people to read."""
+    """The result, its strongest links, any interval or null, and a conclusion, for people."""
     blocks = str(findings.shown).split("\n\n")
     if findings.is_large:  # Keep only the heading and the notes.
         del blocks[1:-1]
     parts = [_paragraph(" ".join(findings.loaded.notes)), *blocks]
-    if findings.is_matrix and len(links := findings.significant_links()):
-        shown = links.head(_MOST_LINKS).to_string(index=False, float_format="{:.3g}".format)
-        parts.append(f"The strongest significant links (--format csv gives all)\n{shown}")
+    if findings.is_matrix and len(links := findings.significant_links):
+        caption = "The strongest significant links (--format csv gives all)"
+        parts.append(_captioned(caption, links.head(_MOST_LINKS)))
     for extra in filter(None, [findings.interval, findings.null]):
-        table = extra.to_frame().drop(columns=["measure", "statistic"], errors="ignore")
-        shown = table.to_string(index=False, float_format="{:.3g}".format, max_rows=40)
-        parts.append(f"{extra.measure} {extra.method}\n{shown}")
-    parts.append(_paragraph(" ".join(findings.summary())))
+        table = extra.to_frame().drop(columns="measure")
+        parts.append(_captioned(f"{extra.measure} {extra.method}", table))
+    if scan := findings.sensitivity:
+        parts += [_captioned("Under other choices", scan.table), _paragraph(scan.lesson())]
+    parts.append(_paragraph(summary(findings)))
+    parts.append(_paragraph(f"Conclusion: {conclude(findings).text}"))
     yield "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _captioned(caption: str, table: pd.DataFrame) -> str:
+    shown = in_words(table.head(_MOST_ROWS))
+    is_long_row = len(shown) == 1 and shown.shape[1] > 5
+    text = shown.T.to_string(header=False) if is_long_row else shown.to_string(index=False)
+    more = f"\n... and {len(table) - len(shown):,} more rows" if len(table) > len(shown) else ""
+    return f"{caption}\n{text}{more}"
 
 
 def _paragraph(sentences: str) -> str:
@@ -52,17 +65,24 @@ def _not_a_formula(name: object) -> object:
 
 def as_json(findings: Findings) -> Iterator[str]:
     """One object: the summary and the notes, and then the table's rows, one to a line."""
-    about = {
-        "file": findings.file_name,
-        "summary": " ".join(findings.summary()),
-        "test": findings.result.test,
-        "correction": findings.corrected and findings.corrected.correction,
+    verdict, conclusion = conclude(findings)
+    about: dict[str, object] = {
+        "file": findings.name,
+        "measure": findings.measure.name,
+        "summary": summary(findings),
+        "verdict": verdict,
+        "conclusion": conclusion,
+        "test": getattr(findings.result, "test", None),
+        "correction": findings.correction,
         "notes": [*findings.loaded.notes, *findings.remarks],
         "warnings": findings.warnings,
     }
+    if scan := findings.sensitivity:
+        rows = [json.loads(_json_row(row)) for row in scan.table.to_dict("records")]
+        about["sensitivity"] = {"lesson": scan.lesson(), "results": rows}
     yield json.dumps(about, indent=2).removesuffix("\n}") + ',\n  "results": ['
-    for number, rows in enumerate(_in_pieces(findings.table)):
-        lines = (f"\n    {_json_row(row)}" for row in rows.to_dict("records"))
+    for number, piece in enumerate(_in_pieces(findings.table)):
+        lines = (f"\n    {_json_row(row)}" for row in piece.to_dict("records"))
         yield ("," if number else "") + ",".join(lines)
     yield "\n  ]\n}\n"
 

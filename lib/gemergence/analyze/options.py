@@ -2,9 +2,12 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+ALPHA = 0.05  # The level at which the command calls a test passed.
 
 
 class Option:
@@ -16,6 +19,8 @@ class Option:
         The keyword, such as "empty_rows" for ``--empty-rows``.
     help : str
         Its line in ``--help``.
+    spelled : str, optional
+        How it is typed, if not as its name, such as "--pairwise".
     short : str, optional
         A one-letter form, such as "-o".
     none_help : str, optional
@@ -32,13 +37,15 @@ class Option:
         name: str,
         help: str,
         *,
+        spelled: str = "",
         short: str = "",
         none_help: str = "",
         names_columns: bool = False,
         **parsing: object,
     ) -> None:
         self.name, self.help, self.none_help = name, help, none_help
-        self.flags = [short, flag(name)] if short else [flag(name)]
+        self.flag = spelled or flag(name)
+        self.flags = [short, self.flag] if short else [self.flag]
         self.names_columns = names_columns
         self.parsing: dict[str, Any] = parsing
 
@@ -54,15 +61,10 @@ def given(args: argparse.Namespace, options: Iterable[Option]) -> dict[str, Any]
     return {name: value for name, value in values.items() if value is not None}
 
 
-def at_least(least: int) -> Callable[[str], int]:
-    """An argparse type for a whole number from `least` up."""
-
-    def convert(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
-        return int(text)
-
-    return convert
+def _at_least(least: int, text: str) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
+    return int(text)
 
 
 class _Coordinates(argparse.Action):
@@ -90,7 +92,7 @@ def several(name: str, help: str, metavar: str = "NAME", **rest: Any) -> Option:
 
 def whole(name: str, help: str, least: int, metavar: str = "N", **rest: Any) -> Option:
     """An option that takes a whole number from `least` up."""
-    return Option(name, help, type=at_least(least), metavar=metavar, **rest)
+    return Option(name, help, type=partial(_at_least, least), metavar=metavar, **rest)
 
 
 def switch(name: str, help: str) -> Option:
@@ -121,26 +123,28 @@ READING = [
 ]
 
 # These go to `trajectories.prepare` or, for tracked agents, to `trajectories.series`.
-PREPROCESSING = [
-    whole("fill", "bridge gaps of up to N rows", 0, default=0),
-    whole("smooth", "average over N rows", 1, default=1),
-    switch("difference", "use the changes between rows"),
-]
+FILL = whole("fill", "bridge gaps of up to N rows", 0, default=0)
+SMOOTH = whole("smooth", "average over N rows", 1, default=1)
+DIFFERENCE = switch("difference", "use the changes between rows")
+PREPROCESSING = [FILL, SMOOTH, DIFFERENCE]
 
 # These go to `trajectories.series`.
-GEOMETRY = [
-    Option(
-        "origin", "measure distances from this point", action=_Coordinates, nargs="+", metavar="X"
-    ),
-    Option(
-        "box",
-        "the side of a periodic box, or its side along each axis",
-        none_help="there is no periodic box, whatever the tracks look like",
-        action=_Coordinates,
-        nargs="+",
-        metavar="SIDE",
-    ),
-]
+ORIGIN = Option(
+    "origin",
+    "use distances from this point, as Seth does",
+    action=_Coordinates,
+    nargs="+",
+    metavar="X",
+)
+BOX = Option(
+    "box",
+    "the side of a periodic box, or its side along each axis",
+    none_help="there is no periodic box, whatever the tracks look like",
+    action=_Coordinates,
+    nargs="+",
+    metavar="SIDE",
+)
+GEOMETRY = [ORIGIN, BOX]
 
 # The command itself acts on the rest.
 SELECTION = [
@@ -152,17 +156,20 @@ REMOVE_EVOKED = switch("remove_evoked", "subtract the mean over trials")
 TRACKS = [
     several("coordinates", "the position's columns (default: x, y, z)"),
     whole("agents", "keep the N that are seen longest", 2),
-    whole("surrogates", "size of the shifted-agent null; 0 skips it (default: 199)", 0),
 ]
+SURROGATES = whole("surrogates", "how many shuffled copies a test draws; 0 skips it", 0)
+SEED = whole("seed", "for all that is drawn at random", 0, default=0)
 INFERENCE = [
     Option(
         "correction",
-        "for the column corrected_pvalue, where there are many links (default: fdr)",
+        "for testing many links (default: fdr)",
         choices=["fdr", "bonferroni", "none"],
         default="fdr",
     ),
     switch("interval", "add a 95%% bootstrap interval"),
-    whole("seed", "for the null and the interval", 0, default=0),
+    switch("sensitivity", "repeat one value under other choices, as --report does"),
+    SURROGATES,
+    SEED,
 ]
 OUTPUT = [
     Option("format", "(default: text, or by --output's suffix)", choices=["text", "csv", "json"]),

@@ -17,13 +17,13 @@ _EXAMPLES = """examples:
 
 _MEASURE = Option(
     "measure",
-    "%(choices)s (default: by the options above; emergence for a macro)",
+    "%(choices)s (default: whichever the other options and the file call for)",
     choices=[measure.name for measure in catalogue.MEASURES],
     metavar="NAME",
 )
 _SECTIONS = {
-    "what to measure": [*catalogue.NEEDED, _MEASURE, *options.SELECTION],
-    "model and tests": [*catalogue.TAKEN, *options.INFERENCE],
+    "what to measure": [_MEASURE, *catalogue.QUESTIONS, *options.SELECTION],
+    "model and tests": [*catalogue.SETTINGS, *options.INFERENCE],
     "tracked agents": [*options.GEOMETRY, *options.TRACKS],
     "preprocessing, none by default": [*options.PREPROCESSING, options.REMOVE_EVOKED],
     "output": options.OUTPUT,
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for title, section in _SECTIONS.items():
         add = parser.add_argument_group(title).add_argument
         for option in section:
-            add(*option.flags, help=option.help, **option.parsing)
+            add(*option.flags, dest=option.name, help=option.help, **option.parsing)
             if option.none_help:
                 negation = flag(f"no_{option.name}")
                 add(
@@ -66,8 +66,8 @@ def as_option(remedy: Remedy) -> str:
 
 
 def _typed(option: Option, value: object) -> str:
-    name = flag(option.name)
-    if value is None or value is True:
+    name = option.flag
+    if value is None or value is True or value is option.parsing.get("const"):
         return name
     if value is False:
         return flag(f"no_{option.name}")

@@ -31,4 +31,4 @@ def render(findings: Findings) -> str:
     )
     body, _ = exporter.from_notebook_node(notebook)
     page = Template((_HERE / "report.html").read_text(encoding="utf-8"))
-    return page.substitute(title=html.escape(findings.file_name), body=body)
+    return page.substitute(title=html.escape(findings.name), body=body)
