@@ -14,6 +14,13 @@ from gemergence.results.shared_text import documented
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+LEVEL = 0.05  # A verdict in words takes a p-value up to this as significant.
+
+
+def share_as_high(null: Floats, observed: float) -> float:
+    """How often the `null` is at least as high as `observed`, which counts as one more draw."""
+    return float((1 + (null >= observed).sum()) / (1 + len(null)))
+
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Resampled(Printable):
@@ -76,12 +83,12 @@ class NullTest(Resampled):
     @property
     def pvalue(self) -> float:
         """How often the null is at least as high, counting the data itself as one draw."""
-        return float((1 + (self.null >= self.statistic).sum()) / (1 + len(self.null)))
+        return share_as_high(self.null, self.statistic)
 
     @property
     def pvalue_below(self) -> float:
         """How often the null is at least as low. A cohesive group can score below its null."""
-        return float((1 + (self.null <= self.statistic).sum()) / (1 + len(self.null)))
+        return share_as_high(-self.null, -self.statistic)
 
     def to_frame(self) -> pd.DataFrame:
         """A table of one row, with the null's median, its middle 95% and both p-values."""
