@@ -13,7 +13,7 @@ from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
 from gemergence.docstrings import filled_from
 from gemergence.errors import DataError
-from gemergence.measures import partial_causality
+from gemergence.measures import macro_search, partial_causality
 from gemergence.measures.causal_emergence import criteria
 from gemergence.measures.dependence import dependence_in, replaceable
 from gemergence.measures.g_emergence import emergence_in
@@ -21,6 +21,7 @@ from gemergence.measures.shared_text import TEXTS
 from gemergence.measures.spectral_causality import spectrum_of
 from gemergence.measures.systems import between_variables, every_pair, one_link
 from gemergence.results.emergence import Emergence
+from gemergence.results.macro import MacroSearch
 from gemergence.results.psi import Psi
 from gemergence.results.result import Result
 from gemergence.results.spectrum import Spectrum
@@ -31,6 +32,7 @@ from gemergence.series.variables import Micros, Names, Variables, joined
 from gemergence.var import exact
 from gemergence.var.gaussian_information import informations
 from gemergence.var.model import choose_model
+from gemergence.var.projections import Landscape
 from gemergence.var.stability import LARGEST_STABLE_ROOT, spectral_radius
 from gemergence.var.state_space import Process, fitted_process
 
@@ -375,6 +377,46 @@ class Autoregression:
         system = self._system(order, estimator)
         system.process = exact.in_basis(system.process, np.vstack([rows, micros]))
         return replace(dependence_in(system, tuple(range(len(rows)))), target=name)
+
+    def find_macro(self, dimension: int = 1, *, starts: int = 100, seed: int = 0) -> MacroSearch:
+        """Find the weighted sums of the variables that have the least dynamical dependence.
+
+        Parameters
+        ----------
+        dimension : int
+            How many weighted sums make up the macro. It must be less than the number of variables.
+        starts : int
+            How many random macros to start from. There are usually many local optima.
+        seed : int
+            The same seed gives the same starts.
+
+        Returns
+        -------
+        MacroSearch
+            The distinct optima and their exact values. Nothing is held out, or tested.
+        """
+        n = len(self.names)
+        macro_search.check_search(n, dimension, starts, seed)
+        landscape, rng = Landscape(self._process), np.random.default_rng(seed)
+        covariance = exact.lag_covariance(self._process)[:n, :n]
+        units = macro_search.Units(self.names, self._scales, covariance, list(range(n)))
+        macros = macro_search.best_macros(
+            landscape, units, landscape.random_macros(starts, dimension, rng)
+        )
+        random = (
+            landscape.random_macros(macro_search.RANDOM_MACROS, dimension, rng) @ landscape.unmixing
+        )
+        best = units.on_kept(macros[0].weights.to_numpy())
+        return MacroSearch(
+            macros=macros,
+            starts=starts,
+            baselines=macro_search.baselines(
+                landscape, best, units.principal_components(dimension), random
+            ),
+            order=self.order,
+            n_obs=math.inf,
+            estimator="state-space",
+        )
 
     def _system(self, order: int | None, estimator: str) -> exact.Exact:
         order = self.order if order is None else order

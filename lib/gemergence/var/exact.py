@@ -74,5 +74,7 @@ def pair_covariance(process: Process, lag: int) -> Floats:
 
 def in_basis(process: Process, basis: Floats) -> Process:
     """The process of `basis` @ x."""
-    coefficients = basis @ process.coefficients @ np.linalg.inv(basis)
-    return Process(coefficients, basis @ process.noise @ basis.T)
+    inverse, errors = np.linalg.inv(basis), process.lag_errors
+    if errors is not None:
+        errors = (inverse.T @ errors.reshape(-1, len(basis), len(errors))).reshape(errors.shape)
+    return Process(basis @ process.coefficients @ inverse, basis @ process.noise @ basis.T, errors)
