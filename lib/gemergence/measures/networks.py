@@ -1,8 +1,6 @@
 """A matrix of links between groups, or between pairs taken alone, gathered from its fits."""
 
-import re
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,11 +10,11 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from gemergence.arrays import Floats
-from gemergence.errors import Advice, DataError, Remedy
+from gemergence.errors import DataError, Remedy
 from gemergence.measures.systems import System, every_pair, labelled, labelled_matrix
 from gemergence.results.diagnostics import Diagnostics, holding_warnings, warn_caller
 from gemergence.results.fitted import Settings
+from gemergence.results.notes import each_kind_once
 from gemergence.results.result import Result
 from gemergence.runtime import parallel
 from gemergence.series.recording import Recording, Terms
@@ -37,7 +35,8 @@ def network_of(
         return every_pair(fit(recording))
     network = Network(recording, groups, conditional)
     answers, settings = zip(*for_each_part(network, partial(_ask, fit)), strict=True)
-    return gathered(network, answers, settings, "G-causality")
+    answer = joint_answer(network, answers)
+    return result_of(network, answer, joint_settings(network, settings), "G-causality", True)
 
 
 def _ask(
@@ -77,28 +76,28 @@ def _measure_each(
     return outcomes
 
 
-def gathered(
-    network: Network,
-    answers: Sequence[Answer],
-    settings: Sequence[Settings],
-    measure: str,
-    has_diagonal: bool = True,
-) -> Result[pd.DataFrame]:
-    """The parts' answers as one result."""
-    answer = Answer(*(_in_place(network, matrices) for matrices in zip(*answers, strict=True)))  # type: ignore[arg-type]
+def result_of(
+    network: Network, answer: Answer, settings: Settings, measure: str, has_diagonal: bool = False
+) -> Result:
+    """An answer about all the network's nodes, as a labelled matrix or as the one link wanted."""
+    if network.link:
+        source, target = network.link
+        ends = network.names[list(network.link)].tolist()
+        return labelled(measure, answer, lambda x: x[target, source].item(), settings, *ends)
     has_diagonal &= network.conditional and len(network.parts) == 1
-    shape = labelled_matrix(network.variables, has_diagonal)
-    return labelled(measure, answer, shape, _joint_settings(network, settings))
+    return labelled(measure, answer, labelled_matrix(network.variables, has_diagonal), settings)
 
 
-def _in_place(network: Network, matrices: Sequence[Floats | None]) -> Floats | None:
-    if all(matrix is None for matrix in matrices):
-        return None
-    whole = np.full((len(network.names),) * 2, np.nan)
-    for part, matrix in zip(network.parts, matrices, strict=True):
-        if matrix is not None:
-            whole[np.array(part.targets)[:, None], part.sources] = matrix
-    return whole
+def joint_answer(network: Network, answers: Sequence[Answer]) -> Answer:
+    """The parts' answers as one, with NaN where no part has a number."""
+    wholes = {}
+    for part, answer in zip(network.parts, answers, strict=True):
+        for name, matrix in answer._asdict().items():
+            if matrix is not None:
+                if name not in wholes:
+                    wholes[name] = np.full((len(network.names),) * 2, np.nan)
+                wholes[name][np.ix_(part.targets, part.sources)] = matrix
+    return answers[0]._replace(**wholes)
 
 
 class Unrepeatable(Preparation):
@@ -113,7 +112,7 @@ class Unrepeatable(Preparation):
         )
 
 
-def _joint_settings(network: Network, settings: Sequence[Settings]) -> Settings:
+def joint_settings(network: Network, settings: Sequence[Settings]) -> Settings:
     """The highest order, the fewest rows, and what the diagnostics found in any part."""
     joint, orders = settings[0].copy(), [own["order"] for own in settings]
     joint["order"], joint["n_obs"] = max(orders), min(own["n_obs"] for own in settings)
@@ -137,17 +136,4 @@ def _joint_settings(network: Network, settings: Sequence[Settings]) -> Settings:
 
 
 def _each_kind_once(network: Network, notes: Iterable[Sequence[str]]) -> Iterator[str]:
-    """One example of each kind of sentence. A kind's sentences differ only in names and numbers."""
-    kinds = defaultdict(list)
-    for part, sentences in zip(network.parts, notes, strict=True):
-        for sentence in sentences:
-            words = re.findall(r"\b[a-zA-Z]{4,}\b", re.sub(r"'[^']*'", "", sentence))
-            kinds[tuple(words[:4])].append((part, sentence))
-    for examples in kinds.values():
-        (part, sentence), total = examples[0], len(network.parts)
-        count = len({part.sources for part, _ in examples})
-        if count == total and all(other == sentence for _, other in examples):
-            yield sentence
-        else:
-            where = f"In {count:,} of {total:,} fits, as for" if count > 1 else "For"
-            yield Advice(f"{where} {network.label(part)}: ", sentence)
+    return each_kind_once(list(notes), lambda number: network.label(network.parts[number]), "fits")

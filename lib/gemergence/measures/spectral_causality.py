@@ -1,22 +1,43 @@
 """Spectral G-causality: how a link's strength is spread over frequencies."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gemergence.arguments import is_whole
+from gemergence.arrays import Flags
+from gemergence.errors import DataError
+from gemergence.measures import networks
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
 from gemergence.measures.systems import System, between_variables
+from gemergence.results.fitted import Settings
 from gemergence.results.result import Result
-from gemergence.results.spectrum import Roots, Spectrum, checked_frequencies
+from gemergence.results.spectrum import Spectrum, checked_frequencies
 from gemergence.series.inputs import as_recording
+from gemergence.series.recording import Recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Angles, Ends, Group, Names
+from gemergence.series.variables import Angles, Ends, Names
 from gemergence.var.estimate import Estimate
-from gemergence.var.questions import by_size
+from gemergence.var.networks import Groups, Network
+from gemergence.var.pairs import stacked_curves
+from gemergence.var.questions import Answer, Question
 from gemergence.var.routes import Method
+from gemergence.var.spectra import Curves, curves_of, sizes_of
 from gemergence.var.state_space import Process
+
+
+class _Found(NamedTuple):
+    """What a fit gives, or several fits together."""
+
+    curves: list[Curves]
+    tests: Answer | None
+    settings: Settings
+    is_empty: Flags | None  # As in `Spectrum`.
 
 
 @declared(Traits())
@@ -25,7 +46,7 @@ def spectral(
     data: Data,
     frequencies: ArrayLike | None = None,
     *,
-    sampling_rate: float = 1.0,
+    sampling_rate: float | None = None,
     source: Names = None,
     target: Names = None,
     order: int | str = "auto",
@@ -33,6 +54,8 @@ def spectral(
     check: bool = True,
     covariates: Names = None,
     angles: Angles = None,
+    groups: Groups = None,
+    conditional: bool = True,
 ) -> Spectrum:
     """G-causality at each frequency, given the past of every other variable.
 
@@ -46,7 +69,8 @@ def spectral(
 
         F + 2 Σ ln|z − pole| − 2 Σ ln|z − zero|
 
-    Its mean over frequency is F, unless a note on the result says otherwise.
+    Its mean over frequency is F, unless a note on the result says otherwise. With `groups`, the
+    `source` and `target` of one link are the names of groups.
 
     Parameters
     ----------
@@ -61,6 +85,8 @@ def spectral(
     $check
     $covariates
     $angles
+    $groups
+    $conditional
 
     Returns
     -------
@@ -84,27 +110,40 @@ def spectral(
     [0.7, 0.7, 0.7]
     """
     recording = as_recording(data, covariates, angles)
-    ends = recording.variables.optional_link(source, target)
-    method = Method(has_autonomy=False)
-    estimate = Estimate(recording, order, 1, test, check, "state-space", method=method)
-    spectrum = spectrum_of(estimate, estimate.links.process, ends, frequencies, sampling_rate)
-    return replace(spectrum, is_empty=estimate.stop_band())
+    network = Network(recording, groups, conditional, source, target)
+    network.variables.optional_link(None, None)  # This refuses a single variable.
+    rate = (recording.sampling_rate or 1.0) if sampling_rate is None else sampling_rate
+    frequencies = checked_frequencies(
+        frequencies, rate, 1 if network.link else len(network.names) ** 2
+    )
+    found = None
+    if is_whole(order) and test is None and not (check or conditional or groups or network.link):
+        found = _all_pairs_at_once(network, int(order))
+    found = found or _part_by_part(network, order, test, check)
+    value, floor = sizes_of(found.curves, len(network.names))
+    answer = Answer(value, floor, *(found.tests or ())[2:])
+    whole = networks.result_of(network, answer, found.settings, "G-causality")
+    spectrum = Spectrum.of(whole, found.curves, frequencies, rate)
+    return replace(spectrum, is_empty=found.is_empty, is_in_hertz=rate == recording.sampling_rate)
 
 
-@declared(Traits(has_test=False))
+@declared(Traits())
 @documented
 def band_causality(
     data: Data,
     low: float,
     high: float,
     *,
-    sampling_rate: float = 1.0,
+    sampling_rate: float | None = None,
     source: Names = None,
     target: Names = None,
     order: int | str = "auto",
+    test: str | None = "robust",
     check: bool = True,
     covariates: Names = None,
     angles: Angles = None,
+    groups: Groups = None,
+    conditional: bool = True,
 ) -> Result:
     """The mean of spectral G-causality over a band of frequencies.
 
@@ -119,19 +158,25 @@ def band_causality(
     $sampling_rate
     $link
     $order
+    $test
     $check
     $covariates
     $angles
+    $groups
+    $conditional
 
     Returns
     -------
     Result
-        One link's mean, or a matrix with NaN on its diagonal. It has no test.
+        One link's mean, or a matrix with NaN on its diagonal.
 
     $raises
 
     References
     ----------
+    Gutknecht, A. J. and Barnett, L. (2023). Sampling distribution for single-regression Granger
+    causality estimators. *Biometrika*, 110, 933–952.
+
     $state_space
 
     Examples
@@ -146,10 +191,12 @@ def band_causality(
         source=source,
         target=target,
         order=order,
-        test=None,
+        test=test,
         check=check,
         covariates=covariates,
         angles=angles,
+        groups=groups,
+        conditional=conditional,
     )
     return spectrum.band(low, high)
 
@@ -164,45 +211,55 @@ def spectrum_of(
     """The spectrum of one link, or of every pair, in the `process` that `system` describes."""
     each = system.variables.each()
     frequencies = checked_frequencies(frequencies, sampling_rate, 1 if ends else len(each) ** 2)
-    if ends:
-        poles, zeros = (roots[:, 0] for roots in _roots(process, ends[0], [ends[1]]))
-    else:
-        # A smaller source has fewer roots. The spare ones stay at 0, where they cancel.
-        most = len(process.coefficients) * max(map(len, each))
-        poles, zeros = np.zeros((2, most, len(each), len(each)), dtype=complex)
-        for column, source in enumerate(each):
-            rows = [row for row in range(len(each)) if row != column]
-            own_poles, own_zeros = _roots(process, source, [each[row] for row in rows])
-            poles[: len(own_poles), rows, column] = own_poles
-            zeros[: len(own_zeros), rows, column] = own_zeros
+    question = Question([ends[0]], [ends[1]]) if ends else Question(each, each)
     whole = between_variables(system, ends, "G-causality")
-    return Spectrum(
-        frequencies=frequencies,
-        sampling_rate=float(sampling_rate),
-        time_domain=whole,
-        poles=poles,
-        zeros=zeros,
-        order=whole.order,
-        n_obs=whole.n_obs,
-        test=whole.test,
-        diagnostics=whole.diagnostics,
+    return Spectrum.of(whole, list(curves_of(process, question)), frequencies, sampling_rate)
+
+
+def _fit(
+    order: int | str, test: str | None, check: bool, data: Recording, asked: Question
+) -> _Found:
+    estimate = Estimate(data, order, 1, test, check, method=Method(has_autonomy=False))
+    route = estimate.links
+    curves = list(curves_of(route.process, asked, route.testbed.fit if test else None))
+    tests = estimate.answers(asked)[0] if test else None
+    settings = estimate.settings()
+    settings["estimator"] = "state-space"
+    return _Found(curves, tests, settings, estimate.stop_band())
+
+
+def _part_by_part(network: Network, order: int | str, test: str | None, check: bool) -> _Found:
+    found = networks.for_each_part(network, partial(_fit, order, test, check))
+    curves = [
+        own._replace(
+            rows=np.take(part.targets, own.rows), columns=np.take(part.sources, own.columns)
+        )
+        for part, fit in zip(network.parts, found, strict=True)
+        for own in fit.curves
+    ]
+    tests = (
+        networks.joint_answer(network, [fit.tests for fit in found if fit.tests]) if test else None
     )
+    settings = networks.joint_settings(network, [fit.settings for fit in found])
+    return _Found(curves, tests, settings, _empty_in_most([fit.is_empty for fit in found]))
 
 
-def _roots(process: Process, source: Group, targets: list[Group]) -> tuple[Roots, Roots]:
-    """The poles and zeros of G for each of the `targets`, as [root, target].
+def _empty_in_most(masks: Sequence[Flags | None]) -> Flags | None:
+    """The frequencies that a filter has emptied in most of the fits."""
+    filtered = [mask for mask in masks if mask is not None]
+    return np.sum(filtered, axis=0) > len(masks) / 2 if filtered else None
 
-    With A the transition of the filter's error, W the target's weights on that error, and B what
-    the target's own noise takes from it, G(z) = I − W (z − A)⁻¹ B.
-    """
-    kalman = process.without(source)
-    gain = kalman.gain()
-    closed_loop = kalman.transition - gain @ kalman.observation
-    poles = np.linalg.eigvals(closed_loop)
-    zeros = np.empty((len(poles), len(targets)), dtype=complex)
-    for positions in by_size(targets):
-        alike = np.array([targets[position] for position in positions])
-        own_noise = kalman.noise_root[process.others(source).searchsorted(alike)]
-        feedback = gain @ np.linalg.pinv(own_noise) @ kalman.weights[alike]
-        zeros[:, positions] = np.linalg.eigvals(closed_loop + feedback).T
-    return np.broadcast_to(poles[:, None], zeros.shape).astype(complex), zeros
+
+def _all_pairs_at_once(network: Network, order: int) -> _Found | None:
+    """The fast way to values alone. The first pair stands for all in showing a filter's traces."""
+    part = network.parts[0]
+    try:
+        first = _fit(order, None, False, network.recording_of(part), part.question)
+    except DataError:
+        return None
+    if not (stacked := stacked_curves(network.recording, order)):
+        return None
+    (curves, terms), settings = stacked, networks.joint_settings(network, [first.settings])
+    assert settings["diagnostics"] is not None
+    settings["diagnostics"] = replace(settings["diagnostics"], terms=terms)
+    return _Found(curves, None, settings, first.is_empty)

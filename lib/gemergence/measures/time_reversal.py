@@ -1,6 +1,8 @@
 """Which variable leads, by a test that sensor noise and the mixing of signals can't fool."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -8,15 +10,18 @@ from scipy.special import stdtr
 
 from gemergence.arrays import Floats
 from gemergence.errors import DataError
+from gemergence.measures import networks
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
-from gemergence.measures.systems import labelled, labelled_matrix
+from gemergence.results.fitted import Settings
 from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
+from gemergence.series.recording import Recording
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Names
 from gemergence.var.design import Design
 from gemergence.var.estimate import Estimate
+from gemergence.var.networks import Groups, Network
 from gemergence.var.questions import Answer, Question
 from gemergence.var.reversal import forward_and_backward, without_each_part
 from gemergence.var.routes import Method
@@ -34,6 +39,8 @@ def direction(
     check: bool = True,
     covariates: Names = None,
     angles: Angles = None,
+    groups: Groups = None,
+    conditional: bool = True,
 ) -> Result[pd.DataFrame]:
     """Which of each pair of variables leads, by time-reversed G-causality.
 
@@ -54,6 +61,8 @@ def direction(
     $check
     $covariates
     $angles
+    $groups
+    $conditional
 
     Returns
     -------
@@ -80,27 +89,33 @@ def direction(
     >>> print(result.value.loc["X2", "X1"] > 0, result.pvalue.loc["X2", "X1"] < 0.001)
     True True
     """
-    recording = as_recording(data, covariates, angles)
-    recording.variables.optional_link(None, None)  # This refuses a single variable.
+    network = Network(as_recording(data, covariates, angles), groups, conditional)
+    network.variables.optional_link(None, None)  # This refuses a single variable.
+    found = networks.for_each_part(network, partial(_forward_less_backward, order, check))
+    gains = np.zeros((1 + _PARTS, len(network.names), len(network.names)))
+    for part, (own, _) in zip(network.parts, found, strict=True):
+        gains[:, np.array(part.targets)[:, None], part.sources] = own
+    value, *without_each = gains - gains.mT
+    statistic = value / np.maximum(np.std(without_each, axis=0) * np.sqrt(_PARTS - 1), 1e-300)
+    pvalue = np.minimum(2 * stdtr(_PARTS - 1, -statistic), 1)
+
+    settings = networks.joint_settings(network, [own for _, own in found])
+    result = networks.result_of(network, Answer(value, None, statistic, pvalue), settings, "lead")
+    return replace(result, test="jackknife", can_be_negative=True)
+
+
+def _forward_less_backward(
+    order: int | str, check: bool, recording: Recording, question: Question
+) -> tuple[Floats, Settings]:
+    """G-causality less that with time reversed: of all the rows, and then without each run."""
     estimate = Estimate(recording, order, 1, "robust", check, method=Method(has_autonomy=False))
     fit, lags, *_ = estimate.links.testbed
-    design, each = Design(fit.design.lags, lags, fit.design.terms), recording.variables.each()
+    design = Design(fit.design.lags, lags, fit.design.terms)
     if design.n_rows < _PARTS * _LEAST_ROWS_IN_PART:
         raise DataError(
             f"Only {design.n_rows} rows have enough lags, and the test of direction needs "
             f"{_PARTS * _LEAST_ROWS_IN_PART}."
         )
-
-    def lead(gram: Floats) -> Floats:
-        forward, backward = forward_and_backward(design, gram, Question(each, each))
-        return (forward - forward.T) - (backward - backward.T)
-
-    value = lead(design.gram)
-    error = np.std([lead(gram) for gram in without_each_part(design, _PARTS)], axis=0)
-    statistic = value / np.maximum(error * np.sqrt(_PARTS - 1), 1e-300)
-    pvalue = np.minimum(2 * stdtr(_PARTS - 1, -statistic), 1)
-
-    answer = Answer(value, None, statistic, pvalue)
-    matrix = labelled_matrix(recording.variables, has_diagonal=False)
-    result = labelled("lead", answer, matrix, estimate.settings(asks_direction=True))
-    return replace(result, test="jackknife", can_be_negative=True)
+    grams = chain([design.gram], without_each_part(design, _PARTS))
+    gains = [np.subtract(*forward_and_backward(design, gram, question)) for gram in grams]
+    return np.array(gains), estimate.settings(asks_direction=True)

@@ -1,30 +1,32 @@
 """The result of `spectral`, which can be evaluated at any frequency and over any band."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, reduce
 from numbers import Real
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import spence
 
+from gemergence.arguments import whole_number
 from gemergence.arrays import Flags, Floats
 from gemergence.errors import DataError
 from gemergence.results.fitted import Columns, Fitted, Values, labelled_like, tidy_labels
 from gemergence.results.result import Result
 from gemergence.results.shared_text import documented
+from gemergence.var import bands
+from gemergence.var.spectra import Curves, Roots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Roots = NDArray[np.complex128]
-
 MOST_VALUES = 20_000_000  # Frequencies × links. As a tidy table, they take about 2 GB.
 _DEFAULT_FREQUENCIES = 129
 _VALUES_AT_A_TIME = 2**16
+_ROOTS_AT_A_TIME = 64  # The product of more distances could overflow.
 _MOST_LINKS_SHOWN = 20
 
 
@@ -47,6 +49,10 @@ class Spectrum(Fitted):
     is_empty : ndarray or None
         For filtered data, whether each of some evenly spaced frequencies, from 0 to half the
         sampling rate, holds no signal. `value` is NaN there.
+    is_in_hertz : bool
+        Whether the data itself gave the sampling rate, so that the frequencies' unit is known.
+    curves, chi_squares
+        What `band` needs of each link's fit and test.
     $fit
 
     Examples
@@ -63,8 +69,44 @@ class Spectrum(Fitted):
     time_domain: Result
     poles: Roots
     zeros: Roots
+    curves: Sequence[Curves]
+    chi_squares: Floats | None = None
     is_empty: Flags | None = None
+    is_in_hertz: bool = False
     measure: str = "spectral G-causality"
+
+    @classmethod
+    def of(
+        cls, whole: Result, curves: Sequence[Curves], frequencies: Floats, sampling_rate: float
+    ) -> Self:
+        """The spectrum of links that have these `curves`, and the values and tests in `whole`."""
+        # A smaller source has fewer roots. The spare ones stay at 0, where they cancel.
+        shape, most = np.shape(whole.value), max(own.zeros.shape[1] for own in curves)
+        poles, zeros = np.zeros((2, most, *shape), dtype=complex)
+        for own in curves:
+            cells = (slice(own.zeros.shape[1]), *((own.rows, own.columns) if shape else [None]))
+            poles[cells], zeros[cells] = own.poles.T, own.zeros.T
+        pvalue, statistic, df = map(np.asarray, (whole.pvalue, whole.statistic, whole.df))
+        return cls(
+            frequencies=frequencies,
+            sampling_rate=float(sampling_rate),
+            time_domain=whole,
+            poles=poles,
+            zeros=zeros,
+            curves=curves,
+            chi_squares=bands.as_chi_squares(pvalue, statistic, df, whole.test)
+            if whole.test
+            else None,
+            order=whole.order,
+            n_obs=whole.n_obs,
+            test=whole.test,
+            diagnostics=whole.diagnostics,
+        )
+
+    @property
+    def unit(self) -> str:
+        """The unit of `frequencies`, in words."""
+        return frequency_unit(self.sampling_rate, self.is_in_hertz)
 
     @cached_property
     def value(self) -> Floats:
@@ -74,7 +116,7 @@ class Spectrum(Fitted):
         for first in range(0, len(values), step):
             some = slice(first, first + step)
             points = np.exp(2j * np.pi * self.frequencies[some] / self.sampling_rate)
-            values[some] = self._summed(partial(_log_distance, points))
+            values[some] = self._from_distances(_log_distances(points, self.poles, self.zeros))
         values[self._in_stop_band(self.frequencies)] = np.nan
         return values
 
@@ -91,6 +133,9 @@ class Spectrum(Fitted):
     def band(self, low: float, high: float) -> Result:
         """The exact mean over a band, whichever `frequencies` were asked for.
 
+        Its p-value is the chance of so large a mean if there were no link at all. The test and the
+        floor follow Gutknecht and Barnett (2023).
+
         Parameters
         ----------
         low, high : float
@@ -99,7 +144,7 @@ class Spectrum(Fitted):
         Returns
         -------
         Result
-            Each link's mean value, with no test.
+            Each link's mean `value`, with its `floor`, `debiased` value and `pvalue`.
         """
         edges = checked_frequencies([low, high], self.sampling_rate, links=1)
         if low >= high:
@@ -110,11 +155,15 @@ class Spectrum(Fitted):
                 f"signal there to measure. {self._on_signal()}"
             )
         angles = 2 * np.pi * edges / self.sampling_rate
-        means = self._summed(lambda roots: _mean_log_distance(roots, *angles))
-        whole = self.time_domain
-        return Result(
-            measure=f"G-causality from {low:g} to {high:g}",
+        to_poles, to_zeros = (_mean_log_distance(x, *angles) for x in (self.poles, self.zeros))
+        means, whole = self._from_distances((to_poles - to_zeros).sum(axis=0)), self.time_domain
+        floors, pvalues = self._chance(means, *angles)
+        band = Result(
+            measure=f"G-causality from {low:g} to {high:g}" + " Hz" * self.is_in_hertz,
             value=labelled_like(whole.value, means),
+            floor=labelled_like(whole.value, floors),
+            pvalue=labelled_like(whole.value, pvalues) if self.test else None,
+            test=self.test,
             source=whole.source,
             target=whole.target,
             order=whole.order,
@@ -122,6 +171,7 @@ class Spectrum(Fitted):
             estimator=whole.estimator,
             diagnostics=whole.diagnostics,
         )
+        return band.corrected(self.correction) if self.correction else band
 
     @documented
     def corrected(self, method: str = "fdr") -> Self:
@@ -173,8 +223,21 @@ class Spectrum(Fitted):
         """
         from gemergence.plots.toolbox import spectra
 
-        unit = "cycles per sample" if self.sampling_rate == 1 else "cycles per unit of time"
-        return spectra(self.to_frame(), unit, links, ax)
+        return spectra(self.to_frame(), self.unit, whole_number("links", links), ax)
+
+    def _chance(self, means: Floats, start: float, stop: float) -> Floats:
+        """The floors and the p-values of the `means` over a band, given in radians per sample."""
+        chance = np.array([0 * means, np.nan * means])
+        if self.n_obs == np.inf:  # A known model leaves nothing to chance.
+            return chance
+        for own in self.curves:
+            cells = (own.rows, own.columns) if means.ndim else (None,)
+            hidden = bands.hidden_in_band(own, start, stop)
+            chance[0, *cells] = own.floors(hidden)
+            if self.chi_squares is not None:
+                sizes = means[cells], self.chi_squares[cells]
+                chance[1, *cells] = bands.band_pvalues(own, hidden, *sizes)
+        return chance
 
     def _in_stop_band(self, frequencies: Floats) -> Flags:
         if self.is_empty is None:
@@ -187,16 +250,16 @@ class Spectrum(Fitted):
         kept = grid[~self._in_stop_band(grid)]
         return f"The signal lies between {kept.min():.3g} and {kept.max():.3g}."
 
-    def _summed(self, log_distance: Callable[[Roots], Floats]) -> Floats:
-        pairs = zip(self.poles, self.zeros, strict=True)
-        terms = sum(log_distance(poles) - log_distance(zeros) for poles, zeros in pairs)
-        return np.asarray(np.maximum(np.asarray(self.time_domain.value) + 2 * terms, 0))
+    def _from_distances(self, log_ratio: Floats) -> Floats:
+        """The values, given the log ratio of the distances to the poles and to the zeros."""
+        return np.asarray(np.maximum(np.asarray(self.time_domain.value) + 2 * log_ratio, 0))
 
     def _name(self) -> str:
         return self.measure
 
     def _heading(self) -> str:
         span = f"{self.frequencies.min():g} to {self.frequencies.max():g}"
+        span += " Hz" * self.is_in_hertz
         return f"Spectral G-causality in nats, at frequencies from {span} ({self._settings()})"
 
     def _tables(self) -> dict[str, pd.DataFrame]:
@@ -227,8 +290,15 @@ class Spectrum(Fitted):
         return tuple(notes)
 
 
-def _log_distance(points: Roots, roots: Roots) -> Floats:
-    return np.asarray(np.log(abs(np.subtract.outer(points, roots))))
+def _log_distances(points: Roots, poles: Roots, zeros: Roots) -> Floats:
+    """Σ ln|point − pole| − Σ ln|point − zero|. Multiplying first saves most of the logarithms."""
+    points = points.reshape(-1, *[1] * (poles.ndim - 1))
+    total = np.zeros((len(points), *poles.shape[1:]))
+    for roots, sign in ((poles, 1), (zeros, -1)):
+        for first in range(0, len(roots), _ROOTS_AT_A_TIME):
+            distances = (points - root for root in roots[first : first + _ROOTS_AT_A_TIME])
+            total += sign * np.log(abs(reduce(np.multiply, distances)))
+    return total
 
 
 def _mean_log_distance(roots: Roots, start: float, stop: float) -> Floats:
@@ -239,6 +309,13 @@ def _mean_log_distance(roots: Roots, start: float, stop: float) -> Floats:
     inside = roots / sizes**2
     first, last = (spence(1 - inside * np.exp(-1j * angle)).imag for angle in (start, stop))
     return np.asarray(np.log(sizes) + (last - first) / (stop - start))
+
+
+def frequency_unit(sampling_rate: float, is_in_hertz: bool) -> str:
+    """Words for the unit of frequencies. Only a rate that the data states is known to be in Hz."""
+    if is_in_hertz:
+        return "Hz"
+    return "cycles per sample" if sampling_rate == 1 else "cycles per unit of time"
 
 
 def checked_frequencies(frequencies: ArrayLike | None, sampling_rate: float, links: int) -> Floats:

@@ -5,8 +5,9 @@ A *node* is a row and column of the matrix: one variable, or a group that is tre
 """
 
 import itertools
+import math
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -25,6 +26,8 @@ from gemergence.wording import are, listed
 #: Maps each group's name to the names of its variables.
 Groups: TypeAlias = Mapping[Hashable, Names] | Mapping[str, Names] | None
 
+MOST_PAIRS = 100_000  # This is every pair of 447 channels.
+
 
 class Part(NamedTuple):
     """One fit, and the links that it gives."""
@@ -38,20 +41,30 @@ class Part(NamedTuple):
 class Network:
     """The nodes of a matrix, and the parts that give its links. `granger` describes the options."""
 
-    def __init__(self, recording: Recording, groups: Groups, conditional: bool) -> None:
+    def __init__(
+        self,
+        recording: Recording,
+        groups: Groups,
+        conditional: bool,
+        source: Names = None,
+        target: Names = None,
+    ) -> None:
         one_of("conditional", conditional, [True, False])
-        self.recording, self.conditional = recording, conditional
+        self.recording, self.conditional, variables = recording, conditional, recording.variables
         self.remarks: list[str] = []
-        if groups is None:
-            self.names, self._nodes = recording.variables.axis("node"), recording.variables.each()
+        self.link: tuple[int, int] | None = None  # The source and target, if only one is wanted.
+        is_one_link = source is not None or target is not None
+        if groups is not None:
+            self.names, self._nodes = _named_groups(variables, groups)
+            self.link = self._between_groups(source, target) if is_one_link else None
+        elif is_one_link and (ends := variables.optional_link(source, target)):
+            self.names, self._nodes = _index(map(variables.label, ends)), list(ends)
+            self.link = 0, 1
         else:
-            self.names, self._nodes = _named_groups(recording.variables, groups)
-        if not conditional and len(self._nodes) < 2:
-            raise DataError("A pair needs two variables or groups, and there is only one.")
+            self.names, self._nodes = variables.axis("node"), variables.each()
         self._rest = tuple(sorted({*range(recording.n_variables)} - {*joined(self._nodes)}))
         if groups is None and conditional:  # The fit itself refuses columns of too low a rank.
-            every = tuple(range(len(self._nodes)))
-            self.parts = [_part(dict(enumerate(self._nodes)), every, every)]
+            self.parts = [self._part(dict(enumerate(self._nodes)), rest=self._rest)]
         else:
             self._reduce_to_rank()
             self.parts = self._given_the_rest() if conditional else self._pairs()
@@ -94,33 +107,46 @@ class Network:
                     "reduced to that."
                 )
 
+    def _between_groups(self, source: Names, target: Names) -> tuple[int, int]:
+        ends = self.variables.optional_link(source, target)
+        if not ends or len(joined(ends)) > 2:
+            raise DataError("With groups, the source and the target must each name one group.")
+        return ends[0][0], ends[1][0]
+
     def _pairs(self) -> list[Part]:
+        if not 1 <= (count := math.comb(len(self._nodes), 2)) <= MOST_PAIRS:
+            raise DataError(
+                f"Pairs are measured alone only if there are from 1 to {MOST_PAIRS:,} of them, "
+                f"and there are {count:,}."
+            )
         self.remarks.append(
             "Each pair was fitted alone, so a link may run through, or come from, a third variable."
         )
-        pairs = itertools.combinations(range(len(self._nodes)), 2)
-        return [_part({node: self._nodes[node] for node in pair}, pair, pair) for pair in pairs]
+        pairs = [self.link] if self.link else itertools.combinations(range(len(self._nodes)), 2)
+        return [self._part({node: self._nodes[node] for node in pair}) for pair in pairs]
 
     def _given_the_rest(self) -> list[Part]:
-        nodes, every = dict(enumerate(self._nodes)), tuple(range(len(self._nodes)))
+        nodes = dict(enumerate(self._nodes))
         grouped, rest = joined(self._nodes), self._independent(self._rest)
         names = self.recording.names[list(self._rest)]
         if len(self._independent(grouped + rest)) == len(grouped + rest):
             if rest:
                 self.remarks.append(f"{are(names)} in no group, but every link allows for that.")
-            return [_part(nodes, every, every, rest)]
+            return [self._part(nodes, rest=rest)]
         if rest:
             self.remarks.append(
                 f"{are(names)} in no group and not in the model, where it would hide some of the "
                 "groups' own signal."
             )
         if self._independent(grouped) == grouped:
-            return [_part(nodes, every, every)]
+            return [self._part(nodes)]
         self.remarks.append(
             "The other groups determine part of each one. Each link is from the rest of its "
             "source, and there is no G-autonomy."
         )
-        return [self._from_own_signals(source) for source in every]
+        return [
+            self._from_own_signals(source) for source in (self.link[:1] if self.link else nodes)
+        ]
 
     def _from_own_signals(self, source: int) -> Part:
         """The links from what a group holds that the other groups don't."""
@@ -136,16 +162,24 @@ class Network:
                 Remedy("conditional", False),
                 ".",
             )
-        return _part(others | {source: own}, (source,), tuple(others))
+        return self._part(others | {source: own}, source)
+
+    def _part(self, nodes: dict[int, Group], source: int | None = None, rest: Group = ()) -> Part:
+        """A fit of the `nodes` and the `rest`, for all its links or for those from one `source`."""
+        sources = tuple(nodes) if source is None else (source,)
+        targets = tuple(node for node in nodes if node != source)
+        if self.link:
+            sources, targets = self.link[:1], self.link[1:]
+        columns = tuple(sorted(joined(nodes.values()) + rest))
+        places = {column: place for place, column in enumerate(columns)}
+        ends = (
+            [tuple(places[c] for c in nodes[node]) for node in end] for end in (sources, targets)
+        )
+        return Part(columns, sources, targets, Question(*ends))
 
 
-def _part(
-    nodes: dict[int, Group], sources: tuple[int, ...], targets: tuple[int, ...], rest: Group = ()
-) -> Part:
-    columns = tuple(sorted(joined(nodes.values()) + rest))
-    places = {number: tuple(map(columns.index, node)) for number, node in nodes.items()}
-    question = Question([places[node] for node in sources], [places[node] for node in targets])
-    return Part(columns, sources, targets, question)
+def _index(names: Iterable[Hashable]) -> pd.Index:
+    return pd.Index(list(names), tupleize_cols=False)
 
 
 def _named_groups(variables: Variables, groups: Groups) -> tuple[pd.Index, list[Group]]:
@@ -165,4 +199,4 @@ def _named_groups(variables: Variables, groups: Groups) -> tuple[pd.Index, list[
             f"{are(variables.names[np.array(repeated)])} in more than one group. A variable can "
             "be in only one."
         )
-    return pd.Index(list(groups), tupleize_cols=False), nodes
+    return _index(groups), nodes
