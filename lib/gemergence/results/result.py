@@ -179,7 +179,7 @@ class Result(Fitted, Generic[Shape]):
         shown = self.as_shown(correction)
         rule = shown.significance(alpha)
         if isinstance(self.value, pd.DataFrame):
-            return drawings().matrix(self.value, shown.pvalue, self.measure, rule, ax)
+            return drawings().matrix(shown, rule, ax)
         return drawings().bars(shown.to_frame(), rule, ax)
 
     @documented
