@@ -34,7 +34,8 @@ def measured(positions, macro="polarisation", **options):
 def assert_same(first, second):
     assert first.value == pytest.approx(second.value, rel=1e-6)
     np.testing.assert_allclose(first.null, second.null, rtol=1e-6)
-    assert (first.pvalue, first.pvalue_mean) == (second.pvalue, second.pvalue_mean)
+    assert first.pvalue == second.pvalue
+    assert first.pvalue_mean == pytest.approx(second.pvalue_mean)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)

@@ -18,7 +18,7 @@ from gemergence.series.motion import Motion, lengths
 
 # Agents roam if they get this many times as far, in mean square, in half of the recording as in an
 # eighth of it. The ratio is 4 for a free random walk, and 1 in an arena that is crossed often.
-_ROAMING = 2.0
+_ROAMING = 3.0
 
 
 class Stretches(NamedTuple):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from gemergence.arguments import one_of
 from gemergence.arrays import Floats
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class GroupEmergence(NullTest):
     """A group's G-emergence beside that of *surrogates*: the same agents, each shifted in time.
+
+    Only the upper tail, `pvalue`, is a valid test. In a short recording of slow agents, independent
+    ones fall below their surrogates too often for `pvalue_below` to be one.
 
     Attributes
     ----------
@@ -57,9 +61,15 @@ class GroupEmergence(NullTest):
 
     @property
     def pvalue_mean(self) -> float:
-        """The two-sided p-value for the macro's mean being like the surrogates'."""
+        """The two-sided p-value for the macro's mean being like the surrogates'.
+
+        If the macro changes slowly, surrogates understate how far its mean can stray by chance. So
+        this is the larger of their p-value and that of a t-test over the quarters of the recording.
+        """
         above, below = (share_as_high(sign * self.null_means, sign * self.mean) for sign in (1, -1))
-        return min(1.0, 2 * min(above, below))
+        quarters = [part.mean() for part in np.array_split(self.macro.dropna().to_numpy(), 4)]
+        gap, error = abs(np.mean(quarters) - self.null_means.mean()), np.std(quarters, ddof=1) / 2
+        return min(1.0, 2 * max(min(above, below), float(stdtr(3, -gap / error))))
 
     @property
     def is_coordinated(self) -> bool:
@@ -92,7 +102,7 @@ class GroupEmergence(NullTest):
             "order": self.order,
             "n_obs": self.n_obs,
         }
-        return super().to_frame().drop(columns="statistic").assign(**extra)
+        return super().to_frame().drop(columns=["statistic", "pvalue_below"]).assign(**extra)
 
     @documented
     def plot(self, ax: "Axes | None" = None, of: str = "value") -> "Axes":
@@ -136,11 +146,6 @@ class GroupEmergence(NullTest):
             f"heading, {self.result.mean_upward:.3g}. Of {len(self.macro):,} frames, "
             f"{self.n_obs:,} had every agent in view for long enough to be used.",
         ]
-        if self.pvalue_below <= LEVEL / 2:
-            notes.append(
-                f"G-emergence is below the surrogates' (p = {self.pvalue_below:.3g}). That too is "
-                "unlike independent agents, and can happen when a group keeps its macro steady."
-            )
         if self.is_emergent or self.is_coordinated:
             notes.append(
                 "Agents that all follow one outside cue, such as a feeder or a change of light, "
