@@ -13,10 +13,11 @@ from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
 from gemergence.docstrings import filled_from
 from gemergence.errors import DataError
-from gemergence.measures import macro_search, partial_causality
+from gemergence.measures import partial_causality
 from gemergence.measures.causal_emergence import criteria
 from gemergence.measures.dependence import dependence_in, replaceable
 from gemergence.measures.g_emergence import emergence_in
+from gemergence.measures.macro_search import search_in_model
 from gemergence.measures.shared_text import TEXTS
 from gemergence.measures.spectral_causality import spectrum_of
 from gemergence.measures.systems import between_variables, every_pair, one_link
@@ -32,7 +33,6 @@ from gemergence.series.variables import Micros, Names, Variables, joined
 from gemergence.var import exact
 from gemergence.var.gaussian_information import informations
 from gemergence.var.model import choose_model
-from gemergence.var.projections import Landscape
 from gemergence.var.stability import LARGEST_STABLE_ROOT, spectral_radius
 from gemergence.var.state_space import Process, fitted_process
 
@@ -395,28 +395,7 @@ class Autoregression:
         MacroSearch
             The distinct optima and their exact values. Nothing is held out, or tested.
         """
-        n = len(self.names)
-        macro_search.check_search(n, dimension, starts, seed)
-        landscape, rng = Landscape(self._process), np.random.default_rng(seed)
-        covariance = exact.lag_covariance(self._process)[:n, :n]
-        units = macro_search.Units(self.names, self._scales, covariance, list(range(n)))
-        macros = macro_search.best_macros(
-            landscape, units, landscape.random_macros(starts, dimension, rng)
-        )
-        random = (
-            landscape.random_macros(macro_search.RANDOM_MACROS, dimension, rng) @ landscape.unmixing
-        )
-        best = units.on_kept(macros[0].weights.to_numpy())
-        return MacroSearch(
-            macros=macros,
-            starts=starts,
-            baselines=macro_search.baselines(
-                landscape, best, units.principal_components(dimension), random
-            ),
-            order=self.order,
-            n_obs=math.inf,
-            estimator="state-space",
-        )
+        return search_in_model(self._process, self.names, self._scales, dimension, starts, seed)
 
     def _system(self, order: int | None, estimator: str) -> exact.Exact:
         order = self.order if order is None else order

@@ -1,5 +1,6 @@
 """The least dependent macros of a process (Barnett and Seth 2023), in the user's variables."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
 from gemergence.errors import DataError
-from gemergence.results.macro import Baselines, Macro
+from gemergence.results.macro import Baselines, Macro, MacroSearch
 from gemergence.runtime.blas import one_blas_thread
+from gemergence.var.exact import lag_covariance
 from gemergence.var.projections import Landscape, widest_angle
 from gemergence.var.rank import COLLINEAR, correlations
 from gemergence.var.search import optima
+from gemergence.var.state_space import Process
 
 MOST_VARIABLES = 300  # Their spectral matrices then take up to about a gigabyte.
 RANDOM_MACROS = 999
@@ -73,6 +76,28 @@ class Units:
     @property
     def _deviations(self) -> Floats:
         return np.asarray(np.sqrt(self.covariance.diagonal()))
+
+
+def search_in_model(
+    process: Process, names: pd.Index, scales: Floats, dimension: int, starts: int, seed: int
+) -> MacroSearch:
+    """The search in a known process, where every value is exact and nothing need be held out."""
+    n = len(names)
+    check_search(n, dimension, starts, seed)
+    landscape, rng = Landscape(process), np.random.default_rng(seed)
+    white = lag_covariance(landscape.process)[:n, :n]
+    units = Units(names, scales, landscape.mixing @ white @ landscape.mixing.T, list(range(n)))
+    macros = best_macros(landscape, units, landscape.random_macros(starts, dimension, rng))
+    best = units.on_kept(macros[0].weights.to_numpy())
+    random = landscape.random_macros(RANDOM_MACROS, dimension, rng) @ landscape.unmixing
+    return MacroSearch(
+        macros=macros,
+        starts=starts,
+        baselines=baselines(landscape, best, units.principal_components(dimension), random),
+        order=len(process.coefficients),
+        n_obs=math.inf,
+        estimator="state-space",
+    )
 
 
 def check_search(variables: int, dimension: int, starts: int, seed: int) -> None:
