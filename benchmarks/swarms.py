@@ -27,9 +27,6 @@ class Swarm(NamedTuple):
     def box(self) -> float | None:
         return self.side if self.arena == "box" else None
 
-    def uncoupled(self) -> "Swarm":
-        return self._replace(alignment=0.0, attraction=0.0)
-
     def simulate(self, rng: np.random.Generator) -> np.ndarray:
         """Positions as (time, agent, coordinate). In the open, recording starts at the release."""
         positions = _move(self, self.arena == "box", self.arena == "tank", rng)
@@ -84,7 +81,6 @@ def _length(vector):
 
 
 FISHLIKE = Swarm("tank", smoothness=0.6, speed_change=0.3, jitter=0.03, agents=15, side=100.0)
-#: Groups whose agents interact. Each has an `uncoupled` twin.
 COUPLED = {
     "Vicsek flock, ordered": Swarm(alignment=1.0),
     "Vicsek flock, noisy": Swarm(alignment=1.0, noise=0.5, agents=20),
