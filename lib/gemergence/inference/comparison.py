@@ -11,7 +11,7 @@ from gemergence.arguments import one_of, whole_number
 from gemergence.arrays import Floats
 from gemergence.errors import DataError, Remedy
 from gemergence.inference import matching
-from gemergence.inference.relabelling import largest_statistic_test
+from gemergence.inference.relabelling import Tested, largest_statistic_test
 from gemergence.inference.subjects import Bands, Reading, Subject, attempted, measured
 from gemergence.measures.g_causality import granger
 from gemergence.measures.protocol import traits_of
@@ -46,7 +46,8 @@ def compare(
     Each subject is measured, and what chance alone would give is taken off. The subjects are then
     relabelled at random many times. A difference's p-value is the share of relabellings in which
     *any* link, in any band, differs as clearly. So if the two sets don't differ, the chance of even
-    one p-value below 0.05 is 5%. The sets may differ in size and in variance.
+    one p-value below 0.05 is at most 5%. Unpaired sets may differ in size and in variance: a
+    bootstrap that allows for that is made too, and the larger p-value counts.
 
     Parameters
     ----------
@@ -131,6 +132,8 @@ def compare(
     tested = largest_statistic_test(known[:count], known[count:], paired, permutations, seed)
     statistic, pvalue = np.full((2, len(is_known)), np.nan)
     statistic[is_known], pvalue[is_known] = tested.statistic, tested.pvalue
+    # Swapping two sets of one size turns every sign, which gives the same p-values.
+    least = (2 if tested.is_exhaustive and 2 * count == len(subjects) else 1) / tested.labellings
     keys = [(name, key) for name, own in zip(names, named, strict=True) for key in own]
     return Comparison(
         measure=model.name,
@@ -141,9 +144,10 @@ def compare(
         cells=model.cells,
         names=names,
         paired=paired,
+        least_pvalue=least,
         order=study.order,
         is_debiased=model.has_floor,
-        notes=(*study.notes, *on_lengths, *_on_the_test(numbers, count, paired, *tested[2:])),
+        notes=(*study.notes, *on_lengths, *_on_the_test(numbers, tested, paired, least)),
     )
 
 
@@ -225,19 +229,15 @@ def _aligned(subject: Subject, reading: Reading, model: Reading) -> Floats:
     return np.asarray(numbers[own_cells.get_indexer(cells)])
 
 
-def _on_the_test(
-    numbers: Floats, count: int, paired: bool, labellings: int, is_exhaustive: bool
-) -> Iterator[str]:
-    is_known = np.isfinite(numbers)
-    # Swapping two sets of one size turns every sign, which gives the same p-values.
-    least = (2 if is_exhaustive and 2 * count == len(numbers) else 1) / labellings
+def _on_the_test(numbers: Floats, tested: Tested, paired: bool, least: float) -> Iterator[str]:
+    is_known, tests = np.isfinite(numbers), len(tested.pvalue)
     if least >= 0.05:
-        yield f"Warning: With so few subjects no p-value can be below {least:.2g}."
-    if partly := int((is_known.any(axis=0) & ~is_known.all(axis=0)).sum()):
+        yield f"Warning: With so few subjects or permutations, no p-value can be below {least:.2g}."
+    if partly := int(is_known.any(axis=0).sum()) - tests:
         yield f"{partly:,} numbers are missing for some subjects, and so were not tested."
-    tests = int(is_known.all(axis=0).sum())
+    draws = "swaps within pairs" if paired else "relabellings and a bootstrap"
     yield (
-        f"The p-values are two-sided, from {'all ' * is_exhaustive}{labellings:,} "
-        f"{'swaps within pairs' if paired else 'relabellings'}"
+        f"The p-values are two-sided, from {'all ' * tested.is_exhaustive}{tested.labellings:,} "
+        + draws
         + (f", and corrected for {tests:,} tests by the largest statistic." if tests > 1 else ".")
     )

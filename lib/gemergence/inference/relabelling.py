@@ -3,18 +3,26 @@
 If two sets of subjects don't differ, then which set a subject is in, or which of a pair came first,
 is arbitrary. So they are relabelled many times, and the largest statistic is kept from each. A
 difference's p-value is the share of those that reach its own (Nichols and Holmes 2002).
+
+Relabelling mixes the sets, so it is too lenient if one varies more than the other, above all when
+values are skewed, as G-causality's are. Unpaired sets are therefore tested a second way, by the
+bootstrap. Each subject's deviation from its own set is put in one pool, from which both sets are
+drawn, and one of them is stretched to match their spreads. The larger p-value counts.
 """
 
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gemergence.arrays import Floats
 
-_CELLS_AT_A_TIME = 2**16
+Scoring = Callable[[Floats, Floats], Floats]  # From draws and numbers to (draw, number) scores.
+
+_CELLS_AT_A_TIME = 2**15
 _TINY = 1e-12  # As a variance, where the numbers are scaled to about 1.
 
 
@@ -27,79 +35,117 @@ class Tested(NamedTuple):
     is_exhaustive: bool
 
 
+class _Mean(NamedTuple):
+    """A set's mean under each draw."""
+
+    value: Floats
+    error: Floats  # The square of its standard error.
+    subjects: int
+
+
 def largest_statistic_test(
     first: Floats, second: Floats, paired: bool, permutations: int, seed: int
 ) -> Tested:
     """Test each column of two (subject, number) arrays for a difference in its mean."""
-    rng, statistics = np.random.default_rng(seed), _paired if paired else _welch
-    numbers = first - second if paired else np.vstack([first, second])
-    numbers = numbers if paired else numbers - numbers.mean(axis=0)
+    rng, count = np.random.default_rng(seed), len(first)
+    numbers = first - second if paired else np.vstack([first, second]) - first.mean(axis=0)
     # A number that is the same for everyone, but for rounding, shows no difference.
     sizes = np.maximum(abs(first).max(axis=0), abs(second).max(axis=0))
-    numbers = numbers / np.maximum(abs(numbers).max(axis=0), 1e-4 * sizes + 1e-300)
-    total = 2 ** len(first) if paired else math.comb(len(numbers), len(first))
-    is_exhaustive = total <= permutations + 1
-    if is_exhaustive:
-        labels = _every_labelling(len(numbers), None if paired else len(first))
-    elif paired:
-        labels = rng.integers(2, size=(permutations + 1, len(numbers))).astype(float)
-    else:
-        labels = rng.permuted(
-            np.tile(np.arange(len(numbers)) < len(first), (permutations + 1, 1)), axis=1
-        ).astype(float)
-    labels[0] = np.arange(len(numbers)) < len(first)  # The true labelling is among them.
+    numbers /= np.maximum(abs(numbers).max(axis=0), 1e-4 * sizes + 1e-300)
+    if paired:
+        signs = _signs(count, permutations, rng)
+        mean = _mean(signs[0], numbers)
+        t = mean.value / np.sqrt(mean.error)
+        pvalues = _pvalues(abs(t), _paired_scores, signs[1:], numbers)
+        return Tested(t, pvalues, len(signs), len(signs) == 2**count)
 
-    t, scores = statistics(labels[:1], numbers)
-    largest = np.sort(_largest(statistics, labels, numbers))
-    reached = len(labels) - largest.searchsorted(scores[0] * (1 - 1e-9))
-    return Tested(t[0], reached / len(labels), len(labels), is_exhaustive)
+    labels = _labellings(len(numbers), count, permutations, rng)
+    a, b = _mean(labels[0], numbers), _mean(1 - labels[0], numbers)
+    scores = _welch_scores(a, b)
+    pvalues = np.maximum(
+        _pvalues(scores, _relabelled_scores, labels[1:], numbers),
+        _by_bootstrap(scores, numbers[:count], numbers[count:], permutations, rng),
+    )
+    t = (a.value - b.value) / np.sqrt(a.error + b.error)
+    return Tested(t, pvalues, len(labels), len(labels) == math.comb(len(numbers), count))
 
 
-def _every_labelling(subjects: int, in_first: int | None) -> Floats:
-    """Rows of 1 for the first set and 0 for the second, with the true labelling on top."""
-    if in_first is None:
-        return np.array(list(itertools.product([1.0, 0.0], repeat=subjects)))
-    chosen = np.array(list(itertools.combinations(range(subjects), in_first)))
+def _by_bootstrap(
+    scores: Floats, first: Floats, second: Floats, draws: int, rng: np.random.Generator
+) -> Floats:
+    """The p-values if both sets have one mean and one shape, but each a spread of its own.
+
+    A few subjects give a poor estimate of a spread, so the ratio of the two is the median over all
+    the tests. Taking each test's own would halve the power with six subjects in each set.
+    """
+    sets = first, second
+    spreads = [np.sqrt(own.var(axis=0, ddof=1) + _TINY) for own in sets]
+    pool = np.vstack([(own - own.mean(axis=0)) / np.sqrt(own.var(axis=0) + _TINY) for own in sets])
+    stretch = np.exp(np.median(np.log(spreads[0] / spreads[1])))
+    uses = [rng.multinomial(len(own), [1 / len(pool)] * len(pool), draws) for own in sets]
+    return _pvalues(
+        scores, partial(_resampled_scores, stretch), np.stack(uses, 1, dtype=float), pool
+    )
+
+
+def _signs(subjects: int, most: int, rng: np.random.Generator) -> Floats:
+    """Rows of ±1: all that there are, or `most` at random. A row of +1 comes first."""
+    if 2**subjects <= most + 1:
+        return np.array(list(itertools.product([1.0, -1.0], repeat=subjects)))
+    return np.vstack([np.ones(subjects), rng.choice([1.0, -1.0], (most, subjects))])
+
+
+def _labellings(subjects: int, count: int, most: int, rng: np.random.Generator) -> Floats:
+    """As `_signs`, but with 1 for the first set and 0 for the second. The truth comes first."""
+    truth = (np.arange(subjects) < count).astype(float)
+    if math.comb(subjects, count) > most + 1:
+        return np.vstack([truth, rng.permuted(np.tile(truth, (most, 1)), axis=1)])
+    chosen = np.array(list(itertools.combinations(range(subjects), count)))
     labels = np.zeros((len(chosen), subjects))
     np.put_along_axis(labels, chosen, 1, axis=1)
     return labels
 
 
-def _largest(
-    statistics: Callable[[Floats, Floats], tuple[Floats, Floats]], labels: Floats, numbers: Floats
-) -> Floats:
-    """The largest score under each labelling, in pieces that fit the processor's cache."""
-    largest, columns = np.zeros(len(labels)), min(numbers.shape[1], 256)
+def _pvalues(observed: Floats, scoring: Scoring, draws: Floats, numbers: Floats) -> Floats:
+    """How often the largest score reaches each observed one. The data counts as one more draw."""
+    largest, columns = np.zeros(len(draws)), min(numbers.shape[1], 256)
     rows = _CELLS_AT_A_TIME // columns
-    for row, column in itertools.product(
-        range(0, len(labels), rows), range(0, numbers.shape[1], columns)
-    ):
-        _, scores = statistics(labels[row : row + rows], numbers[:, column : column + columns])
-        largest[row : row + rows] = np.maximum(largest[row : row + rows], scores.max(axis=1))
-    return largest
+    for row in range(0, len(draws), rows):
+        some = slice(row, row + rows)
+        for column in range(0, numbers.shape[1], columns):
+            scores = scoring(draws[some], numbers[:, column : column + columns])
+            largest[some] = np.maximum(largest[some], scores.max(axis=1))
+    below = np.sort(largest).searchsorted(observed * (1 - 1e-9) - 1e-6)  # A tie isn't below.
+    return np.asarray((len(draws) + 1 - below) / (len(draws) + 1))
 
 
-def _paired(labels: Floats, differences: Floats) -> tuple[Floats, Floats]:
-    """The paired t and its size, where a label of 0 turns a difference's sign."""
-    n = len(differences)
-    mean = (2 * labels - 1) @ differences / n
-    variance = ((differences**2).sum(axis=0) - n * mean**2) / (n - 1)
-    t = mean / np.sqrt(np.maximum(variance, _TINY) / n)
-    return t, abs(t)
+def _mean(weights: Floats, numbers: Floats) -> _Mean:
+    """The mean with each subject counted `weights` times. A negative weight turns its sign."""
+    n = abs(np.atleast_2d(weights)[0]).sum()
+    mean = weights @ numbers / n
+    variance = abs(weights) @ numbers**2 / n - mean**2
+    return _Mean(mean, np.maximum(variance, _TINY) / (n - 1), int(n))
 
 
-def _welch(labels: Floats, numbers: Floats) -> tuple[Floats, Floats]:
-    """Welch's t, and a score that means the same whatever its degrees of freedom.
+def _paired_scores(signs: Floats, differences: Floats) -> Floats:
+    mean = _mean(signs, differences)
+    return np.asarray(abs(mean.value) / np.sqrt(mean.error))
 
-    Where a small set varies more than a large one, t has few degrees of freedom and heavy tails,
-    which relabelling doesn't copy. The score is Wallace's normal deviate with t's tail chance.
+
+def _relabelled_scores(labels: Floats, numbers: Floats) -> Floats:
+    return _welch_scores(_mean(labels, numbers), _mean(1 - labels, numbers))
+
+
+def _resampled_scores(stretch: float, uses: Floats, pool: Floats) -> Floats:
+    return _welch_scores(_mean(uses[:, 0], stretch * pool), _mean(uses[:, 1], pool))
+
+
+def _welch_scores(a: _Mean, b: _Mean) -> Floats:
+    """The size of Welch's t, on a scale that means the same whatever its degrees of freedom.
+
+    That scale is Wallace's approximation to the normal deviate with the same tail.
     """
-    means, errors, sizes = [], [], []
-    for members in (labels, 1 - labels):
-        sizes.append(n := members[0].sum())
-        means.append(mean := members @ numbers / n)
-        errors.append(np.maximum(members @ numbers**2 / n - mean**2, _TINY) / (n - 1))
-    error = errors[0] + errors[1]
-    t = (means[0] - means[1]) / np.sqrt(error)
-    df = error**2 / (errors[0] ** 2 / (sizes[0] - 1) + errors[1] ** 2 / (sizes[1] - 1))
-    return t, (8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(t**2 / df))
+    error = a.error + b.error
+    df = error**2 / (a.error**2 / (a.subjects - 1) + b.error**2 / (b.subjects - 1))
+    squared = (a.value - b.value) ** 2 / error
+    return np.asarray((8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(squared / df)))

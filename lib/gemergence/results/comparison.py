@@ -45,6 +45,8 @@ class Comparison(Printable):
         What the two sets are called.
     paired : bool
         Whether both sets hold the same subjects.
+    least_pvalue : float
+        The lowest p-value that so many subjects and permutations could give.
     order : int or None
         The order of every fit, if they had the same one.
     is_debiased : bool
@@ -70,6 +72,7 @@ class Comparison(Printable):
     cells: pd.DataFrame
     names: tuple[str, str]
     paired: bool
+    least_pvalue: float
     order: int | None
     is_debiased: bool
     notes: tuple[str, ...]

@@ -17,7 +17,7 @@ def each_kind_once(
     kinds: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
     for number, sentences in enumerate(notes):
         for sentence in sentences:
-            words = re.findall(r"\b[a-zA-Z]{4,}\b", re.sub(r"(?<!\w)'[^']*'", "", sentence))
+            words = re.findall(r"\b[a-zA-Z]{4,}\b", re.sub(r"(?<!\w)'[^']*'|\d more", "", sentence))
             kinds[tuple(words[:4])].setdefault(number, sentence)
     for examples in kinds.values():
         (number, sentence), count = next(iter(examples.items())), len(examples)

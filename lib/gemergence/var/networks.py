@@ -131,12 +131,15 @@ class Network:
         names = self.recording.names[list(self._rest)]
         if len(self._independent(grouped + rest)) == len(grouped + rest):
             if rest:
-                self.remarks.append(f"{are(names)} in no group, but every link allows for that.")
+                self.remarks.append(
+                    f"{are(names)} in no group, but in the model, so every link allows for that. "
+                    "Without such columns in the data, there would be room for more lags."
+                )
             return [self._part(nodes, rest=rest)]
         if rest:
             self.remarks.append(
-                f"{are(names)} in no group and not in the model, where it would hide some of the "
-                "groups' own signal."
+                f"{are(names)} in no group, and not in the model either. At this rank, allowing "
+                "for such columns would hide some of the groups' own signal."
             )
         if self._independent(grouped) == grouped:
             return [self._part(nodes)]
