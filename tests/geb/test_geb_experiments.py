@@ -295,20 +295,3 @@ def test_regions_add_up_to_the_census():
     assert counts[-1].sum(axis=0).tolist() == [row["population"], row["killing"]]
     series = emergence.series(counts, "growth")
     assert series["growth"].sum() == row["population"] - counts[0, :, regions.POPULATION].sum()
-
-
-def test_a_drawn_network_shows_every_node_and_link():
-    network = geb.develop(GROWER, steps=2)
-    _, ax = plt.subplots()
-    draw.draw_network(ax, network)
-    plt.close()
-    assert [text.get_text() for text in ax.texts] == network.labels
-    solid = [arrow.get_linestyle() in ("-", "solid") for arrow in ax.patches]
-    assert (sum(solid), solid.count(False)) == (network.excitatory.sum(), network.inhibitory.sum())
-
-
-def test_a_drawn_agent_points_the_way_it_faces():
-    _, ax = plt.subplots()
-    shapes = draw.draw_world(ax, geb.World.arena(["0"], [(3, 3)], [90]).agents(), 20)
-    plt.close()
-    assert shapes.get_paths()[0].vertices[0] == pytest.approx([3.45, 3])

@@ -1,4 +1,4 @@
-"""Drawings of Geb's world, of its agents' networks and of their descent."""
+"""Drawings of Geb's world, and of its agents' descent."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,10 +7,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.animation import FuncAnimation
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Patch
+from matplotlib.patches import Patch
 
 from gemergence.models import geb
 from gemergence.plots import COLOURS
@@ -24,29 +26,56 @@ BEHAVIOUR_COLOURS = {
     "idle": "#BBBBBB",
 }
 BEHAVIOUR_LABELS = {
-    "spinner": "spinner",
-    "everything": "do everything",
-    "forward_kill": "forward and kill",
-    "other_killer": "other killer",
-    "breeder": "breed, not kill",
-    "idle": "neither",
-}
-_KIND_COLOURS = {"input": "#CFE8F7", "hidden": "#EEEEEE", "output": "#FBE3B0"}
-_EXCITATORY: dict[str, Any] = {"color": COLOURS["blue"], "linestyle": "-", "linewidth": 0.6}
-_INHIBITORY: dict[str, Any] = {
-    "color": COLOURS["red"],
-    "linestyle": (0, (3, 1.2)),
-    "linewidth": 1.2,
+    "spinner": "spinner: turns, kills and breeds",
+    "everything": "does everything",
+    "forward_kill": "goes forward and kills",
+    "other_killer": "kills in another way",
+    "breeder": "breeds but doesn't kill",
+    "idle": "neither breeds nor kills",
 }
 
 
-def behaviour_handles() -> list[Patch]:
-    """Legend entries for the behaviours' colours."""
-    return [Patch(color=BEHAVIOUR_COLOURS[b], label=BEHAVIOUR_LABELS[b]) for b in geb.BEHAVIOURS]
+def add_behaviour_legend(figure: Figure, *more: Artist, columns: int = 3) -> None:
+    """Explain the behaviours' colours under a figure, and any `more` labelled artists."""
+    patches = [Patch(color=BEHAVIOUR_COLOURS[b], label=BEHAVIOUR_LABELS[b]) for b in geb.BEHAVIOURS]
+    figure.legend(handles=[*patches, *more], loc="outside lower center", ncols=columns, fontsize=9)
+
+
+def mark_takeovers(ax: Axes, killers: float, adults: float) -> list[Line2D]:
+    """Draw a line at each time when spinners became a majority, and return them for a legend."""
+    style: dict[str, Any] = {"color": "black", "linewidth": 1.2}
+    return [
+        ax.axvline(killers, linestyle=":", label="spinners become most of the killers", **style),
+        ax.axvline(adults, linestyle="--", label="spinners become most of the adults", **style),
+    ]
 
 
 def draw_world(ax: Axes, agents: pd.DataFrame, size: int) -> PolyCollection:
-    """Agents as in the paper's Figure 1: filled arcs whose sharp end points forward."""
+    """Draw agents as in the paper's Figure 1: filled arcs whose sharp end points forward.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        Where to draw.
+    agents : DataFrame
+        What `World.agents` returns. Each is coloured by its behaviour.
+    size : int
+        The number of cells along a side of the world.
+
+    Returns
+    -------
+    matplotlib.collections.PolyCollection
+        The agents' shapes.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from gemergence.models import geb
+    >>> from gemergence.plots.geb import draw_world
+    >>> shapes = draw_world(Figure().subplots(), geb.World(size=8).agents(), size=8)
+    >>> len(shapes.get_paths())
+    64
+    """
     shapes = PolyCollection([], linewidths=0)
     _place(shapes, agents)
     ax.add_collection(shapes)
@@ -55,6 +84,20 @@ def draw_world(ax: Axes, agents: pd.DataFrame, size: int) -> PolyCollection:
     ax.set(xlabel="x (cells)", ylabel="y (cells)")
     ax.spines[:].set_visible(True)
     return shapes
+
+
+def snapshots(agents: pd.DataFrame, size: int) -> Figure:
+    """A panel of the world for each `step` in a table of agents."""
+    figure, axes = plt.subplots(1, agents["step"].nunique(), figsize=(9.3, 4.2), squeeze=False)
+    for ax, (step, living) in zip(axes.flat, agents.groupby("step"), strict=True):
+        draw_world(ax, living, size)
+        ax.set_title(f"Step {step:,}: {len(living)} agents")
+        ax.label_outer()
+    figure.suptitle(
+        "One Geb world as it evolves. Each wedge is an agent, pointing the way it faces"
+    )
+    add_behaviour_legend(figure)
+    return figure
 
 
 def _place(shapes: PolyCollection, agents: pd.DataFrame) -> None:
@@ -69,15 +112,36 @@ def _place(shapes: PolyCollection, agents: pd.DataFrame) -> None:
 
 
 def animate_worlds(recordings: Mapping[str, pd.DataFrame], size: int) -> FuncAnimation:
-    """Recordings side by side, under their titles, a frame for each step."""
+    """Film some worlds side by side, with a frame for each step.
+
+    Parameters
+    ----------
+    recordings : mapping of DataFrame
+        For each title, what `World.record` returns.
+    size : int
+        The number of cells along a side of the worlds.
+
+    Returns
+    -------
+    matplotlib.animation.FuncAnimation
+        Its `save` writes a GIF, and its `to_jshtml` makes a player for a notebook.
+
+    Examples
+    --------
+    >>> from gemergence.models import geb
+    >>> from gemergence.plots.geb import animate_worlds
+    >>> film = animate_worlds({"Founders": geb.World(size=8).record(2)}, size=8)
+    >>> film.save("founders.gif", writer="pillow")  # doctest: +SKIP
+    """
     count = len(recordings)
-    figure, axes = plt.subplots(1, count, figsize=(4.2 * count, 4.8), squeeze=False)
+    figure = plt.figure(figsize=(0.8 + 4 * count, 5.2), layout="constrained")
+    axes = figure.subplots(1, count, squeeze=False)
     films = []
     for ax, (title, recording) in zip(axes.flat, recordings.items(), strict=True):
         frames = [agents for _, agents in recording.groupby("step")]
         films.append((draw_world(ax, frames[0], size), frames))
         ax.set_title(title)
-    figure.legend(handles=behaviour_handles(), loc="outside lower center", ncols=6)
+    add_behaviour_legend(figure, columns=min(3, 2 * count))
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # laying out every frame would be slow
 
@@ -86,23 +150,7 @@ def animate_worlds(recordings: Mapping[str, pd.DataFrame], size: int) -> FuncAni
             _place(shapes, frames[index])
         return [shapes for shapes, _ in films]
 
-    return FuncAnimation(figure, show, min(len(frames) for _, frames in films))
-
-
-def draw_species(ax: Axes, shares: pd.DataFrame) -> None:
-    """Stack the (step, species) shares, and number each species where it is commonest."""
-    palette = [COLOURS[name] for name in ("sky", "orange", "green", "yellow", "purple")]
-    thousands = shares.index / 1000
-    bottom = np.zeros(len(shares))
-    for number, (name, share) in enumerate(shares.items()):
-        colour = palette[number % len(palette)]
-        ax.fill_between(thousands, bottom, bottom + share, color=colour, linewidth=0)
-        peak = int(share.rolling(3, center=True, min_periods=1).min().to_numpy().argmax())
-        if share.iloc[peak] > 0.15:
-            middle = bottom[peak] + share.iloc[peak] / 2
-            ax.text(thousands[peak], middle, str(name), ha="center", va="center", fontsize=8)
-        bottom = bottom + share.to_numpy()
-    ax.set(ylim=(0, 1))
+    return FuncAnimation(figure, show, min(len(frames) for _, frames in films), interval=150)
 
 
 def draw_phylogeny(ax: Axes, tree: pd.DataFrame) -> None:
@@ -141,7 +189,7 @@ def draw_phylogeny(ax: Axes, tree: pd.DataFrame) -> None:
     tips = [id for id in ends if not children[id]]
     colours = [BEHAVIOUR_COLOURS[name] for name in tree["behaviour"][tips]]
     ax.scatter(born[tips], rows[tips], s=10, c=colours, linewidths=0, zorder=3)
-    ax.set(xlabel="step of birth", yticks=[], ylabel="lineages")
+    ax.set(xlabel="step of birth", yticks=[], ylabel="lines of descent")
     ax.spines["left"].set_visible(False)
     ax.invert_yaxis()
 
@@ -165,62 +213,3 @@ def _rows(children: dict[int, list[int]], roots: list[int]) -> dict[int, float]:
         if own:
             rows[id] = sum(rows[child] for child in own) / len(own)
     return rows
-
-
-def draw_network(ax: Axes, network: geb.Network, parameters: geb.Parameters | None = None) -> None:
-    """Nodes round a circle and links within it. Outputs that drive an action are named."""
-    prefixes = (parameters or geb.Parameters()).action_characters
-    angles = np.linspace(np.pi / 2, -3 * np.pi / 2, len(network.kinds), endpoint=False)
-    places = np.c_[np.cos(angles), np.sin(angles)]
-    for place, angle, label, kind in zip(
-        places, angles, network.labels, network.kinds, strict=True
-    ):
-        drives = [
-            a for a, p in zip(geb.ACTIONS, prefixes, strict=True) if label[: len(p) + 1] == f"o{p}"
-        ]
-        on_left = place[0] < -1e-9
-        ax.text(
-            1.03 * place[0],
-            1.03 * place[1],
-            "\n".join([label, *drives]),
-            rotation=np.degrees(angle) + 180 * on_left,
-            rotation_mode="anchor",
-            ha="right" if on_left else "left",
-            va="center",
-            multialignment="center",
-            fontsize=9,
-            bbox={"boxstyle": "round,pad=0.25", "facecolor": _KIND_COLOURS[kind], "lw": 0.6},
-        )
-    for links, style, tip, spread in [
-        (network.excitatory, _EXCITATORY, "-|>", 0.0),
-        (network.inhibitory, _INHIBITORY, "|-|,widthA=0,widthB=0.4", 0.5),
-    ]:
-        for source, target in np.argwhere(links):
-            (x0, y0), (x1, y1) = start, end = places[source], places[target]
-            # Every link bows inwards, short ones most, and no two of a pair's links coincide.
-            bow = 0.2 / np.linalg.norm(end - start) * (1 + spread + (source < target))
-            inwards = -1 if x0 * y1 > x1 * y0 else 1
-            arrow = FancyArrowPatch(
-                0.99 * start,
-                0.99 * end,
-                arrowstyle=tip,
-                connectionstyle=f"arc3,rad={inwards * bow}",
-                mutation_scale=9,
-                **style,
-            )
-            ax.add_patch(arrow)
-    ax.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
-    ax.set_axis_off()
-
-
-def network_handles() -> list[Patch | Line2D]:
-    """Legend entries for `draw_network`."""
-    kinds = [
-        Patch(facecolor=colour, edgecolor="black", linewidth=0.6, label=f"{kind} node")
-        for kind, colour in _KIND_COLOURS.items()
-    ]
-    return [
-        *kinds,
-        Line2D([], [], marker=">", label="excitatory link", **_EXCITATORY),
-        Line2D([], [], marker="|", markersize=9, label="inhibitory link", **_INHIBITORY),
-    ]

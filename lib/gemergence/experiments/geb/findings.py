@@ -35,13 +35,6 @@ class Finding(NamedTuple):
     verdict: str
     runs: int
 
-    def points(self) -> str:
-        """A difference between two shares, in words."""
-        estimate, low, high = (100 * value for value in self.measured[:3])
-        if self.runs < 2:
-            return "an unknown amount (there are too few runs)"
-        return f"{estimate:.1f} points ({low:.1f} to {high:.1f}, over {self.runs} runs)"
-
 
 def growth(milestones: pd.DataFrame) -> Finding:
     """Most genotypes come to hold a rule, in every run."""

@@ -13,7 +13,7 @@ AT_ONCE = 10_000  # A model is set apart if most of its runs die out before this
 NOISES = {300: "quiet", 500: "as in the later program", 600: "loud"}
 REBELS = {"rebel": "any above chance", "steady": "steady only"}
 LATER_AGENTS = {"after": "any adults", "after, not spinning": "non-spinners"}
-MODEL_CHOICES = ["the overlap filter", "the noise on actions", "the other details"]
+MODEL_CHOICES = ["rules that share bits", "the noise on actions", "the other details"]
 ANALYSIS_CHOICES = [
     "who is counted",
     "which rebels count",
@@ -62,7 +62,7 @@ def curve(
 def _choices(model: str) -> dict[str, str]:
     parameters = MODELS[model]
     values = [
-        "on" if parameters.overlap_filter else "off",
+        "one is kept" if parameters.overlap_filter else "all are read",
         NOISES[parameters.idle_noise],
         "the later program's" if model == "channon" else "the paper's",
     ]
