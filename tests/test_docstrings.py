@@ -1,4 +1,4 @@
-"""Everything on the API page has a full docstring, and every example in the library runs."""
+"""Everything on the API pages has a full docstring, and every example in the library runs."""
 
 import doctest
 import inspect
@@ -11,7 +11,8 @@ import pytest
 
 import gemergence as ge
 
-PAGE = (Path(__file__).parents[1] / "site" / "api.rst").read_text("utf-8")
+API = Path(__file__).parents[1] / "site" / "api"
+PAGE = "\n".join(path.read_text("utf-8") for path in sorted(API.glob("*.rst")))
 MODULE = r"automodule:: ([\w.]+)\n(?! +:no-members:)(?: +:members: (.*))?"
 METHODS = {"gemergence.measures", "gemergence.reference.equations"}
 
@@ -46,6 +47,14 @@ def test_public_names_are_documented(item):
     assert signature.return_annotation is None or has(item, "Returns") or has(item, "Yields")
     if item.__module__.startswith(tuple(METHODS)):
         assert has(item, "References")
+
+
+def test_every_result_with_examples_is_on_the_page():
+    listed = public_objects()
+    for module in pkgutil.iter_modules(import_module("gemergence.results").__path__):
+        for _, kind in inspect.getmembers(import_module(f"gemergence.results.{module.name}")):
+            if inspect.isclass(kind) and kind.__module__ == f"gemergence.results.{module.name}":
+                assert kind in listed or ">>> " not in (kind.__doc__ or ""), kind
 
 
 def modules_with_examples():
