@@ -92,6 +92,13 @@ def test_groups_that_share_a_signal_match_plain_least_squares():
         assert result.value.loc["right", "left"] == pytest.approx(expected)
 
 
+def test_two_groups_that_cover_an_average_reference_are_a_pair():
+    data, halves = referenced(channels()), {"one": list("abe"), "other": list("cdf")}
+    pair, whole = (ge.granger(data, groups=halves, conditional=both) for both in (False, True))
+    assert_allclose(pair.value, whole.value)
+    assert pair.value.loc["other", "one"] > 5 * pair.value.loc["one", "other"]
+
+
 @settings(max_examples=8)
 @given(seed=st.integers(0, 10**6), conditional=st.booleans())
 def test_a_group_counts_only_for_the_signals_that_it_holds(seed, conditional):

@@ -19,6 +19,7 @@ from gemergence.results.fitted import Fitted, Values, labelled_like, tidy_labels
 from gemergence.results.notes import each_kind_once
 from gemergence.results.result import Result
 from gemergence.results.spectrum import Spectrum
+from gemergence.runtime import parallel
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
 from gemergence.var.protection import Preparation
@@ -101,8 +102,12 @@ def _for_each(
     read: Callable[[object], Reading],
 ) -> tuple[list[object], list[Reading]]:
     """Each subject's result and reading. All refusals are named, and each warning given once."""
-    outcomes = run_timed([partial(_outcome, call, read) for call in calls], "subjects")
+    first, *later = (partial(_outcome, call, read) for call in calls)
+    # The first may have to load kernels, so its time says nothing of the others'.
+    outcomes = [parallel.run_one(first), *run_timed(later, "subjects")]
     refused = [(s, o) for s, o in zip(subjects, outcomes, strict=True) if isinstance(o, DataError)]
+    if len(refused) == len(subjects) and len({str(error) for _, error in refused}) == 1:
+        raise DataError("For every subject: ", refused[0][1].advice)
     if refused:
         (subject, error), others = refused[0], [own.label for own, _ in refused[1:]]
         more = f"; and {len(others) - 8} more" if len(others) > 8 else ""

@@ -51,9 +51,14 @@ def for_each_part(network: Network, measure: Callable[[Recording, Question], Fou
     first, *later = network.parts
     if not later:
         return [measure(network.recording_of(first), first.question)]
-    start = time.perf_counter()
-    outcomes = parallel.run_one(partial(_measure_each, network, measure, [first]))
-    size = -(-len(later) // _MOST_TASKS)
+    outcomes = []
+    for part in (
+        first,
+        later.pop(0),
+    ):  # The first may have to load kernels, so the second is timed.
+        start = time.perf_counter()
+        outcomes += parallel.run_one(partial(_measure_each, network, measure, [part]))
+    size = len(later) // _MOST_TASKS + 1
     shares = [later[n : n + size] for n in range(0, len(later), size)]
     calls = [partial(_measure_each, network, measure, share) for share in shares]
     outcomes += chain(*parallel.run_all(calls, "fits", (time.perf_counter() - start) * size))

@@ -140,7 +140,7 @@ class Comparison(Printable):
         if not isinstance(self.value, pd.DataFrame):
             return self.plot_subjects(ax)
         bands = self.cells["band"].unique().tolist() if "band" in self.cells else [None]
-        if band is not None or ax is not None:
+        if band is not None or (ax is not None and len(bands) > 1):
             one_of("band", band, bands)
             bands = [band]
         return comparisons.matrices(self, bands, self._rule(alpha), ax)

@@ -241,7 +241,8 @@ class Result(Fitted, Generic[Shape]):
             frame = shown.to_frame().set_index(["source", "target"])
             caption = f"The {pvalues}" if self.test and len(frame) > 1 else ""
             return {caption: frame.drop(columns=["measure", "order", "degree", "n_obs"])}
-        diagonal = "; the diagonal is G-autonomy" if self.measure == "G-causality" else ""
+        has_autonomy = self.measure == "G-causality" and pd.notna(self.value.iat[0, 0])
+        diagonal = "; the diagonal is G-autonomy" * bool(has_autonomy)
         tables = {
             f"Values (a column acts on a row{diagonal})": self.value,
             pvalues: shown.pvalue,

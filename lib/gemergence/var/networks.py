@@ -80,8 +80,9 @@ class Network:
 
     def label(self, part: Part) -> str:
         """Words for a part, in a message."""
-        names = listed(self.names[list(part.sources)])
-        return f"the links from {names}" if self.conditional else f"the pair {names}"
+        if self.conditional:
+            return f"the links from {listed(self.names[list(part.sources)])}"
+        return f"the pair {listed(self.names[list(part.sources + part.targets)])}"
 
     @cached_property
     def _correlation(self) -> Floats:
@@ -123,7 +124,16 @@ class Network:
             "Each pair was fitted alone, so a link may run through, or come from, a third variable."
         )
         pairs = [self.link] if self.link else itertools.combinations(range(len(self._nodes)), 2)
-        return [self._part({node: self._nodes[node] for node in pair}) for pair in pairs]
+        return [part for pair in pairs for part in self._of_pair(*pair)]
+
+    def _of_pair(self, first: int, second: int) -> list[Part]:
+        """One part, or one for each direction if two groups determine part of each other."""
+        nodes = {first: self._nodes[first], second: self._nodes[second]}
+        if min(map(len, nodes.values())) > 1:
+            own = self._independent(nodes[first], nodes[second])
+            if own and own != nodes[first] and self._independent(nodes[second], nodes[first]):
+                return self._from_own_signals(nodes)
+        return [self._part(nodes)]
 
     def _given_the_rest(self) -> list[Part]:
         nodes = dict(enumerate(self._nodes))
@@ -143,17 +153,20 @@ class Network:
             )
         if self._independent(grouped) == grouped:
             return [self._part(nodes)]
-        self.remarks.append(
-            "The other groups determine part of each one. Each link is from the rest of its "
+        return self._from_own_signals(nodes)
+
+    def _from_own_signals(self, nodes: dict[int, Group]) -> list[Part]:
+        """A part for each source, among groups that determine part of one another."""
+        remark = (
+            "Some groups determine part of one another. A link is then from the rest of its "
             "source, and there is no G-autonomy."
         )
-        return [
-            self._from_own_signals(source) for source in (self.link[:1] if self.link else nodes)
-        ]
+        self.remarks += [remark] * (remark not in self.remarks)
+        return [self._from_rest_of(own, nodes) for own in (self.link[:1] if self.link else nodes)]
 
-    def _from_own_signals(self, source: int) -> Part:
-        """The links from what a group holds that the other groups don't."""
-        others = {number: node for number, node in enumerate(self._nodes) if number != source}
+    def _from_rest_of(self, source: int, nodes: dict[int, Group]) -> Part:
+        """The links from what a group holds that the other `nodes` don't."""
+        others = {number: node for number, node in nodes.items() if number != source}
         given = joined(others.values())
         is_separable = self._independent(given) == given
         if not (own := self._independent(self._nodes[source], given) if is_separable else ()):
