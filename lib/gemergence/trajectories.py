@@ -5,9 +5,8 @@ such arrays, one for each trial. Nothing here fills, smooths or differences unle
 because each of those changes the measures.
 """
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,20 +14,19 @@ from numpy.typing import ArrayLike
 
 from gemergence.arrays import Floats
 from gemergence.errors import DataError, Remedy
-from gemergence.io import roles, timeline
 from gemergence.series import boxes
-from gemergence.series.positions import Positions, position_trials
+from gemergence.series.labelled import frames, objects, points, shapes, timeline
+from gemergence.series.labelled.refusals import either, require
+from gemergence.series.labelled.roles import Choices
+from gemergence.series.positions import Positions, coordinate_trials
 from gemergence.series.preprocessing import cleaned, prepare, remove_evoked
 from gemergence.series.table import trial_rows
+from gemergence.wording import listed
 
 __all__ = ["MACRO", "Tracks", "from_table", "prepare", "remove_evoked", "series"]
 
 MACRO = "centre"
-_COORDINATE = re.compile(r"((pos|position|centroid)[\W_]?)?([xyz])([\W_].*|pos)?", re.IGNORECASE)
-_AGENT_AND_AXIS = [
-    re.compile(r"(?P<axis>[xyz])(?:[\W_]|(?=\d))(?P<agent>.+)", re.IGNORECASE),
-    re.compile(r"(?P<agent>.+?)(?:[\W_]|(?<=\d))(?P<axis>[xyz])", re.IGNORECASE),
-]
+_KM_PER_DEGREE = 111.195  # Along a great circle, on a sphere of the Earth's mean radius.
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,8 @@ class Tracks:
         A (time, agent, coordinate) array, or a list of them if there are several trials.
     agents, coordinates : list of str
         The names along the last two axes.
+    notes : tuple of str
+        A sentence on each thing that was done to the table, or noticed in it.
 
     Examples
     --------
@@ -55,6 +55,7 @@ class Tracks:
     positions: Floats | list[Floats]
     agents: list[str]
     coordinates: list[str]
+    notes: tuple[str, ...] = ()
 
     def longest(self, count: int) -> "Tracks":
         """Keep the `count` agents that are seen in the most frames.
@@ -76,7 +77,7 @@ class Tracks:
         keep = np.sort(np.argsort(-seen, kind="stable")[:count])
         kept = [trial[:, keep] for trial in trials]
         positions = kept if isinstance(self.positions, list) else kept[0]
-        return Tracks(positions, [self.agents[i] for i in keep], self.coordinates)
+        return replace(self, positions=positions, agents=[self.agents[i] for i in keep])
 
 
 def from_table(
@@ -86,21 +87,26 @@ def from_table(
     time: str | None = None,
     agent: str | None = None,
     trial: str | None = None,
+    part: str | None = None,
 ) -> Tracks:
     """Positions from a table with a row for each agent at each time, or columns x1, y1, x2…
 
     The table comes from `read_table`, or has its time, agent and trial as columns, which are found
     by their names unless given. The coordinates default to the columns named like x, y and z,
-    less any along which no agent moves, such as a person's height.
+    less any along which no agent moves, such as a person's height. Longitude and latitude then
+    become kilometres east and north of the agents' middle.
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or xarray object
         The tracking data.
     coordinates : list of str, optional
         The columns that hold the position.
     time, agent, trial : str, optional
         The columns that say when, whose and in which trial a row is.
+    part : str, optional
+        The body part that stands for each animal, if several animals have several. Of a single
+        animal, the parts are the agents.
 
     Returns
     -------
@@ -115,37 +121,78 @@ def from_table(
     >>> ge.trajectories.from_table(table).positions.shape
     (2, 2, 1)
     """
+    table = shapes.with_joined_names(objects.to_frame(table) if objects.is_object(table) else table)
     if "agent" not in table.index.names:
-        levels = [name for name in table.index.names if name and name not in table]
-        columns = (table.reset_index(levels) if levels else table).reset_index(drop=True)
-        table = timeline.arrange(columns, [], time=time, trial=trial, agent=agent)
-    if "agent" not in table.index.names:
-        table = _lengthen(table)
-    names = roles.require(table, coordinates or _coordinates(table))
-    for name in table[names].select_dtypes(exclude="number"):
-        raise DataError(f"The coordinate {name!r} holds text, not numbers")
+        table = table if any(table.index.names) else table.reset_index(drop=True)
+        table = frames.settle(table, Choices(time, trial, agent, keeps_agents=True)).table
+    notes = list(table.attrs.get("notes", ()))
+    agents: points.Points
+    if "agent" in table.index.names:
+        names, part = (require(table, coordinates), part) if coordinates else _axes(table, part)
+        wide = timeline.widen(table[names], notes)
+        labels = table.index.unique("agent")
+        agents = {str(a): {str(name): (name, a) for name in names} for a in labels}
+    else:
+        wide, agents = table, _side_by_side(table, coordinates)
+    agents = _of_one_part(agents, part)
+    positions = points.stacked(wide, agents)
+    first = next(iter(agents.values()))
+    tracks = _tidied(Tracks(positions, list(agents), list(first), tuple(notes)), bool(coordinates))
+    source = first[tracks.coordinates[0]]
+    if not coordinates and points.is_longitude(source[0] if isinstance(source, tuple) else source):
+        tracks = _in_kilometres(tracks)
 
-    wide = timeline.widen(table[names], [])
-    agents = table.index.unique("agent")
-    wide = wide[pd.MultiIndex.from_product([names, agents])]
-    stacked = wide.to_numpy(float).reshape(len(wide), len(names), len(agents)).transpose(0, 2, 1)
-    rows = trial_rows(wide)
-    trials = np.split(np.ascontiguousarray(stacked[rows.order]), rows.lengths.cumsum()[:-1])
-    return Tracks(trials if len(trials) > 1 else trials[0], [str(a) for a in agents], names)
+    positions, rows = np.asarray(tracks.positions), trial_rows(wide)
+    notes = [*tracks.notes, *points.on_swaps(positions, wide.index)]
+    trials = np.split(np.ascontiguousarray(positions[rows.order]), rows.lengths.cumsum()[:-1])
+    return replace(
+        tracks,
+        positions=trials if len(trials) > 1 else trials[0],
+        notes=tuple(dict.fromkeys(notes)),
+    )
 
 
-def _lengthen(table: pd.DataFrame) -> pd.DataFrame:
-    """A long table from one whose columns are named like x1 and y1, or fish_x and fish_y."""
-    for pattern in _AGENT_AND_AXIS:
-        found = {name: match for name in table if (match := pattern.fullmatch(str(name)))}
-        pairs = [(match["axis"].lower(), match["agent"]) for match in found.values()]
-        axes, agents = ({pair[i] for pair in pairs} for i in (0, 1))
-        if len(agents) > 1 and len(set(pairs)) == len(pairs) == len(axes) * len(agents):
-            if table.index.names[-1] in (None, "trial"):  # The rows' order is their time.
-                table = table.set_index(pd.RangeIndex(len(table), name="row"), append=True)
-                table = table.droplevel(0) if table.index.names[0] is None else table
-            columns = pd.MultiIndex.from_tuples(pairs, names=[None, "agent"])
-            return table[list(found)].set_axis(columns, axis="columns").stack(future_stack=True)
+def _axes(table: pd.DataFrame, part: str | None) -> tuple[list[Hashable], str | None]:
+    """The coordinates of a long table, and `part` if it is still to be found among the agents."""
+    found = points.coordinates(table.columns)
+    if part in found:
+        return list(found[part].values()), None
+    every = sorted((pair for axes in found.values() for pair in axes.items()), key=lambda p: p[0])
+    if every and len({axis for axis, _ in every}) == len(every):
+        return [name for _, name in every], part
+    places = points.planar(table.columns)
+    if len(places) == 1:
+        return list(next(iter(places.values())).values()), part
+    if parts := [label for label in places if label]:
+        plain = [" or ", Remedy("coordinates", list(places[""].values()))] if "" in places else []
+        raise DataError(*_which_part(parts), *plain)  # type: ignore[arg-type]
+    numbers = table.select_dtypes("number").columns.tolist()
+    agents = table.attrs.get("roles", {}).get("agent")
+    as_trials = [". If each agent is a separate recording, pass ", Remedy("trial", agents)]
+    raise DataError(
+        f"Which of {listed(table.columns, 30)} are the coordinates? Name them, as in ",
+        Remedy("coordinates", numbers[:2]),
+        *(as_trials if agents else []),  # type: ignore[arg-type]
+    )
+
+
+def _which_part(parts: list[str]) -> tuple[str, str]:
+    question = f"Which of the parts {listed(parts, 30)} stands for an animal? Choose one, as in "
+    return question, either("part", *parts[:2])
+
+
+def _side_by_side(table: pd.DataFrame, axes: Sequence[str] | None) -> points.Points:
+    """The agents of a table whose columns are named like x1 and y1, or fish_x and fish_y."""
+    if agents := points.side_by_side(table.columns):
+        wanted = require(pd.DataFrame(columns=list(next(iter(agents.values())))), axes or [])
+        return {a: {str(n): own[str(n)] for n in wanted or own} for a, own in agents.items()}
+    if len(points.planar(table.columns)) == 1 or "" in points.planar(table.columns):
+        raise DataError(
+            "The table follows only one agent. If each has a file of its own, read them together, "
+            "with a pattern such as 'video_id*.csv'. If a column says whose row it is, name it "
+            "with ",
+            Remedy("agent"),
+        )
     raise DataError(
         "The table has neither a column of agents nor columns named like x1, y1, x2, y2. "
         "Name the column of agents with ",
@@ -153,18 +200,52 @@ def _lengthen(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _coordinates(table: pd.DataFrame) -> list[str]:
-    found = {
-        name: match[3].lower() for name in table if (match := _COORDINATE.fullmatch(str(name)))
-    }
-    if not found or len(set(found.values())) < len(found):
-        known = ", ".join(map(repr, table.columns))
-        raise DataError(
-            f"Which of {known} are the coordinates? Name them with ", Remedy("coordinates")
-        )
-    by_agent = table[list(found)].groupby(level="agent")
-    moves = (by_agent.max() != by_agent.min())[by_agent.count() > 0].any()
-    return sorted((name for name in found if moves[name] or not moves.any()), key=found.__getitem__)
+def _of_one_part(agents: points.Points, part: str | None) -> points.Points:
+    """Of agents that are named like "mouse.nose", those of one part, under their owners' names."""
+    owners: dict[str, dict[str, str]] = {}
+    for label in agents:
+        owner, _, own_part = label.rpartition(".")
+        if owner and not own_part.isdecimal():
+            owners.setdefault(own_part, {})[owner] = label
+    shared = [name for name, having in owners.items() if len(having) > 1]
+    if part in shared:
+        return {owner: agents[label] for owner, label in owners[part].items()}
+    if len(shared) > 1 or (shared and part):
+        raise DataError(*_which_part(shared))
+    if part:
+        raise DataError(f"No two animals have a part {part!r}. Leave out ", Remedy("part"))
+    return agents
+
+
+def _tidied(tracks: Tracks, keeps_axes: bool) -> Tracks:
+    """Make gaps of infinite positions, and drop agents that are never seen and idle axes."""
+    positions, notes = np.asarray(tracks.positions), list(tracks.notes)
+    if (is_infinite := np.isinf(positions)).any():
+        positions = np.where(is_infinite, np.nan, positions)
+        notes.append("Took infinite positions for lost ones.")
+    low, high = np.fmin.reduce(positions), np.fmax.reduce(positions)  # (agent, coordinate)
+    is_seen, moves = ~np.isnan(low).all(axis=1), (high > low).any(axis=0)
+    if not is_seen.any():
+        raise DataError(f"No agent has a position in {listed(tracks.coordinates)}")
+    agents, axes = np.array(tracks.agents), np.array(tracks.coordinates)
+    if not is_seen.all():
+        notes.append(f"Left out the agents that are never seen: {listed(agents[~is_seen])}.")
+    moves |= keeps_axes or not moves.any()
+    positions = positions[:, is_seen][..., moves]
+    return Tracks(positions, agents[is_seen].tolist(), axes[moves].tolist(), tuple(notes))
+
+
+def _in_kilometres(tracks: Tracks) -> Tracks:
+    """Degrees as distances on a flat map, which is true near the middle of the agents' range."""
+    degrees = np.asarray(tracks.positions)[..., :2]
+    if degrees.shape[2] < 2 or np.nanmax(abs(degrees[..., 1])) > 90:
+        return tracks
+    east = np.degrees(np.angle(np.nanmean(np.exp(1j * np.radians(degrees[..., 0])))))
+    north = np.nanmean(degrees[..., 1])
+    offsets = (degrees - [east, north] + 180) % 360 - 180
+    note = f"Positions are in km east and north of longitude {east:.5g}, latitude {north:.5g}."
+    positions = offsets * [np.cos(np.radians(north)), 1] * _KM_PER_DEGREE
+    return Tracks(positions, tracks.agents, ["km east", "km north"], (*tracks.notes, note))
 
 
 def series(
@@ -252,14 +333,4 @@ def series(
 def _trials_of(positions: Positions) -> list[Floats]:
     if isinstance(positions, Tracks | pd.DataFrame):
         raise DataError("Pass an array of positions, such as from_table(table).positions")
-    trials = [np.asarray(trial, dtype=float) for trial in position_trials(positions)]
-    if trials[0].ndim != 3:  # One array of several trials, or one trial as a list of frames.
-        stacked = np.asarray(trials[0] if len(trials) == 1 else trials)
-        trials = list(stacked) if stacked.ndim == 4 else [stacked]
-    for trial in trials:
-        if trial.ndim != 3 or trial.shape[2] > 3 or trial.shape[1:] != trials[0].shape[1:]:
-            raise DataError(
-                f"Positions must be (time, agent, coordinate), with up to 3 coordinates and the "
-                f"same agents in every trial, not {trial.shape}"
-            )
-    return trials
+    return coordinate_trials(positions)

@@ -58,7 +58,7 @@ def test_channel_names_settle_the_axes(tmp_path):
     np.testing.assert_array_equal(table.loc[3], TRIALS[3])
 
     np.savez(path, first=TRIALS, second=TRIALS[0])
-    with pytest.raises(DataError, match=r"'first', 'second'.*key="):
+    with pytest.raises(DataError, match=r"'first' and 'second'.*key='first'"):
         read_table(path)
     assert read_table(path, key="second").shape == (50, 4)
 

@@ -81,7 +81,6 @@ def test_gives_the_clean_table(read, form):
 REFUSED = {
     "": "no rows of numbers",
     "a,b\n": "no rows of numbers",
-    "a,a\n1.5,2\n": "More than one column is named 'a'",
     CLEAN.replace("0.5", "about 0.5"): "Line 3, column 'b': 'about 0.5'",
     CLEAN.replace("1234.5", "about 5"): "Line 2, column 'a': 'about 5'",
     "a,b\nabout 5,1.5\n2.5,3\n4.5,1\n": "Line 2, column 'a': 'about 5'",

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from gemergence import trajectories
 from gemergence.errors import DataError
 from gemergence.io import read_table
+from gemergence.series.table import as_table
 
 N = 60
 DATA = pd.DataFrame(np.random.default_rng(0).normal(size=(N, 2)).round(4), columns=["a", "b"])
@@ -153,8 +154,9 @@ def test_trials_in_merged_cells(tmp_path):
 def test_trials_that_each_subject_numbers_afresh_stay_apart(read):
     frame = stamped(subject=np.repeat(["ann", "bo"], 30), trial=COUNT // 15 % 2)
     assert read(frame).index.unique().tolist() == ["ann/0", "ann/1", "bo/0", "bo/1"]
-    with pytest.raises(DataError, match="Trial 0 starts again on line 32"):
-        read(frame.drop(columns="subject"))
+    assert as_table(read(frame.drop(columns="subject"))).trial_lengths.tolist() == [15] * 4
+    timed = read(frame.drop(columns="subject").assign(time=COUNT % 15))
+    assert timed.index.unique("trial").tolist() == ["0", "0/2", "1", "1/2"]
 
 
 def test_columns_named_by_the_user(read):

@@ -132,7 +132,6 @@ _LINEAR_MODEL = [*_ANY_FIT, TEST, ESTIMATOR]
 _MODEL = [*_LINEAR_MODEL, DEGREE]
 _NETWORK = [GROUPS, PAIRWISE]
 _SPECTRUM = [*_ANY_FIT, TEST, RATE, SOURCE, TARGET]
-NEEDED = ROLES
 
 _CAUSALITY = (
     "G-causality is how much one variable's past improves the prediction of another, given the "

@@ -1,51 +1,23 @@
-"""From the file and the options to the series that are measured."""
+"""From the user's files to a table, or to tracked agents, as the options ask."""
 
 import argparse
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from gemergence import trajectories
-from gemergence.analyze import catalogue, options
-from gemergence.analyze.options import Option, flag, given
-from gemergence.arrays import Floats
-from gemergence.errors import DataError, Remedy
-from gemergence.io import read_table, roles
+from gemergence.analyze import options, outputs
+from gemergence.analyze.options import given
+from gemergence.analyze.parser import as_option
+from gemergence.errors import Advice, DataError
+from gemergence.io import matching_files, read_table
 from gemergence.io.arrays import TRACK_AXES
-
-Positions = Floats | list[Floats]
-
-
-@dataclass(frozen=True)
-class Loaded:
-    """The series to measure, and how they were made from the file's content.
-
-    Attributes
-    ----------
-    data : pandas.DataFrame
-        The series.
-    notes : list of str
-        A sentence on each thing that was done to them.
-    prepare : callable
-        Makes the series from `raw`. The null calls it on shifted agents, and the report with other
-        values of `fill`, `smooth` and `difference`.
-    raw : pandas.DataFrame or positions
-        The table before preprocessing, or the positions of tracked agents.
-    origin : list of float or None
-        For tracked agents, the point that their distances are measured from.
-    """
-
-    data: pd.DataFrame
-    notes: list[str]
-    prepare: partial[pd.DataFrame]
-    raw: pd.DataFrame | Positions
-    origin: list[float] | None = None
+from gemergence.series.labelled import frames, points
+from gemergence.series.labelled.refusals import require
 
 
 @dataclass(frozen=True)
@@ -67,61 +39,62 @@ class Content:
     notes: list[str]
 
 
-def read(path: Path, args: argparse.Namespace, *, as_tracks: bool, keep: list[str]) -> Content:
-    """Read one file, and keep the columns, trials and agents that the options ask for.
+def read(
+    path: Path | Sequence[Path], args: argparse.Namespace, *, as_tracks: bool, keep: list[str]
+) -> Content:
+    """Read one recording, and keep the columns, trials and agents that the options ask for.
 
     With `as_tracks`, the options have shown that the file holds tracked agents. The columns in
     `keep` are needed by the measure, and so are kept even if ``--columns`` leaves them out.
     """
-    reading = given(args, options.READING)
-    if as_tracks and path.suffix.lower() in (".npy", ".npz"):
-        reading["axes"] = args.axes or TRACK_AXES
-    table = read_table(path, **reading)
+    files = matching_files(path)
+    if files != [path]:  # A pattern may match the file that the result is to be written to.
+        for file in files:
+            outputs.check(file, [output for output in (args.output, args.report) if output])
+    table = _table(files, args, as_tracks)
     notes = table.attrs.pop("notes")
-    table = _select(table, args, [*keep, *angles(table, args.angles)])
+    keep = [*keep, *angles(table, args.angles)]
+    table = _select(table, args, keep)
     if args.drop_trials:
         notes.append(f"Left out these trials: {', '.join(args.drop_trials)}.")
-    if not as_tracks and "agent" not in table.index.names:
-        return Content(table, None, notes)
-    tracks = trajectories.from_table(table, columns(table, args.coordinates))
-    if args.agents:
-        notes.append(
-            f"Kept the {args.agents} of {len(tracks.agents)} agents that are seen longest."
+
+    tracks = None
+    if as_tracks or _holds_tracks(table, args, keep):
+        tracks = trajectories.from_table(
+            table, _split(args.coordinates or [], table), part=args.part
         )
-        tracks = tracks.longest(args.agents)
-    return Content(table, tracks, notes)
+        notes += tracks.notes
+        if args.agents:
+            everyone, tracks = len(tracks.agents), tracks.longest(args.agents)
+            notes.append(f"Kept the {args.agents} of {everyone} agents that are seen longest.")
+    else:
+        table = frames.without_text(table, notes, keep)
+    return Content(table, tracks, [Advice(n).spelled(as_option) for n in dict.fromkeys(notes)])
 
 
-def load(args: argparse.Namespace, measure: catalogue.Measure) -> Loaded:
-    """Read the file, keep the columns and trials that are asked for, and preprocess them."""
-    named = [o for o in measure.options if o.names_columns and o is not catalogue.ANGLES]
-    keep = [name for names in given(args, named).values() for name in names]
-    content = read(args.file, args, as_tracks=bool(args.origin), keep=keep)
-    table, notes = content.table, content.notes
-    if content.tracks:
-        _refuse_options(args, [*catalogue.NEEDED, options.REMOVE_EVOKED], "a table of series")
-        return _load_tracks(content.tracks, args, notes)
-    _refuse_options(args, [*options.GEOMETRY, *options.TRACKS], "tracked agents, with --origin")
-    if args.remove_evoked:
-        table = trajectories.remove_evoked(table)
-        notes.append("Subtracted the mean over trials.")
-    prepare: partial[pd.DataFrame] = partial(
-        trajectories.prepare, **given(args, options.PREPROCESSING)
-    )
-    done = _preprocessing_notes(args)
-    return Loaded(prepare(table) if done else table, notes + done, prepare, table)
+def _table(files: list[Path], args: argparse.Namespace, as_tracks: bool) -> pd.DataFrame:
+    """`read_table`. If the file must hold tracks, that settles a doubt about its array's axes."""
+    reading = given(args, options.READING)
+    try:
+        return read_table(files, **reading)
+    except DataError as error:
+        if not (as_tracks and any(r.value == TRACK_AXES for r in error.advice.remedies)):
+            raise
+    reading["axes"] = TRACK_AXES
+    return read_table(files, **reading)
 
 
-def _refuse_options(args: argparse.Namespace, unusable: list[Option], purpose: str) -> None:
-    """Refuse an option that would have no effect, since the user must expect it to have one."""
-    for name, value in given(args, unusable).items():
-        if value:
-            raise DataError(f"{flag(name)} is only for {purpose}")
+def _holds_tracks(table: pd.DataFrame, args: argparse.Namespace, keep: list[str]) -> bool:
+    """Whether to take the table as agents. A pose file is, unless its columns are asked for."""
+    if "agent" in table.index.names or args.part:
+        return True
+    is_pose = table.attrs.get("is_pose") and points.side_by_side(table.columns)
+    return bool(is_pose and not (keep or args.columns))
 
 
 def columns(table: pd.DataFrame, words: list[str] | None) -> list[str]:
     """The columns that an option names."""
-    return roles.require(table, _split(words or [], table.columns))
+    return [str(name) for name in require(table, _split(words or [], table.columns))]
 
 
 def angles(table: pd.DataFrame, words: list[str] | None) -> dict[str, float]:
@@ -135,7 +108,7 @@ def angles(table: pd.DataFrame, words: list[str] | None) -> dict[str, float]:
             turn = float(period) if period else math.tau
         except ValueError:
             raise DataError(f"The period of {name!r} must be a number, not {period!r}") from None
-        periods[roles.require(table, [name])[0]] = turn
+        periods[str(require(table, [name])[0])] = turn
     return periods
 
 
@@ -165,63 +138,3 @@ def _select(table: pd.DataFrame, args: argparse.Namespace, keep: list[str]) -> p
     if table.empty:
         raise DataError("The options leave no data")
     return table
-
-
-def _load_tracks(tracks: trajectories.Tracks, args: argparse.Namespace, notes: list[str]) -> Loaded:
-    """Turn tracked agents into their distances from the origin, and that of their centre."""
-    if not args.origin:
-        raise DataError(
-            "The file holds tracked agents. Give the point to measure their distances from, such "
-            "as the middle of their range: ",
-            Remedy("origin", _middle(tracks.positions)),
-        )
-
-    names = [f"agent {name}" if name.isdecimal() else name for name in tracks.agents]
-    steps = given(args, [*options.GEOMETRY, *options.PREPROCESSING])
-    prepare: partial[pd.DataFrame] = partial(trajectories.series, names=names, **steps)
-    data = prepare(tracks.positions)
-    complete = int(data.notna().all(axis="columns").sum())
-    if complete < 5 * len(names):
-        raise DataError(
-            f"Only {complete} of {len(data)} frames have all {len(names)} agents, too few to fit. "
-            "Keep those seen longest with --agents N, or bridge short gaps with --fill N"
-        )
-    notes.append(
-        f"The micros are the distances of {len(names)} agents from "
-        f"({', '.join(tracks.coordinates)}) = ({', '.join(f'{x:g}' for x in args.origin)}), "
-        "and the macro is that of their centre of mass."
-    )
-    positions = _while_together(tracks.positions)
-    data, before = prepare(positions), len(data)
-    if len(data) < before:
-        notes.append(f"Left out {before - len(data)} frames before all arrive or after one leaves.")
-    return Loaded(data, notes + _preprocessing_notes(args), prepare, positions, args.origin)
-
-
-def _middle(positions: Positions) -> list[str]:
-    """The middle of the agents' range, with no exponents: argparse takes -1e+04 for an option."""
-    frames = np.vstack(positions) if isinstance(positions, list) else positions
-    middle = (np.nanmin(frames, axis=(0, 1)) + np.nanmax(frames, axis=(0, 1))) / 2
-    return [np.format_float_positional(x, 4, fractional=False, trim="-") for x in middle]
-
-
-def _while_together(positions: Positions) -> Positions:
-    """The frames from when the last agent arrives until the first one leaves.
-
-    The null shifts each agent in time. It would move an absence at either end into the middle,
-    and so be left with fewer complete frames than the data has.
-    """
-    if isinstance(positions, list):
-        return [trial for trial in map(np.asarray, map(_while_together, positions)) if len(trial)]
-    seen = np.isfinite(positions.sum(axis=2))
-    arrived, remaining = seen.cumsum(axis=0) > 0, seen[::-1].cumsum(axis=0)[::-1] > 0
-    return positions[(arrived & remaining).all(axis=1)]
-
-
-def _preprocessing_notes(args: argparse.Namespace) -> list[str]:
-    sentences = [
-        args.fill and f"Interpolated across gaps of up to {args.fill} rows.",
-        args.smooth > 1 and f"Averaged over {args.smooth} rows.",
-        args.difference and "Took the differences between rows.",
-    ]
-    return [sentence for sentence in sentences if sentence]

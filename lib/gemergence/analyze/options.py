@@ -117,9 +117,11 @@ READING = [
     Option("empty_rows", "what they are, with no time column", choices=["gap", "skip"]),
     Option("encoding", "of a text file (default: UTF-8)", metavar="NAME"),
     Option("sheet", "of a workbook", metavar="NAME"),
-    Option("key", "the array to take from an npz file", metavar="NAME"),
+    Option("key", "the array or table to take from a file", metavar="NAME"),
     Option("axes", "of an array, such as trial,channel,time or time,agent,coordinate"),
     switch("allow_pickle", "load pickled objects, which can run any code"),
+    Option("min_confidence", "make gaps of tracked points below it", type=float, metavar="P"),
+    several("drop_agents", "leave out these agents"),
 ]
 
 # These go to `trajectories.prepare` or, for tracked agents, to `trajectories.series`.
@@ -155,6 +157,7 @@ SELECTION = [
 REMOVE_EVOKED = switch("remove_evoked", "subtract the mean over trials")
 TRACKS = [
     several("coordinates", "the position's columns (default: x, y, z)"),
+    Option("part", "the body part that stands for each animal", metavar="NAME"),
     whole("agents", "keep the N that are seen longest", 2),
 ]
 SURROGATES = whole("surrogates", "how many shuffled copies a test draws; 0 skips it", 0)

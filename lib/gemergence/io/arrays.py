@@ -1,19 +1,17 @@
-"""NumPy's .npy and .npz files, and the meaning of their axes."""
+"""From the arrays in a file to a table: which of them are the data, and what their axes mean."""
 
-import pickle
-import zipfile
-import zlib
 from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from gemergence.errors import DataError, Remedy
 from gemergence.io.layout import numbered_names
-from gemergence.io.refusals import either, refuse_large_archive
+from gemergence.series.labelled import objects, roles
+from gemergence.series.labelled.refusals import either
+from gemergence.series.table import unmasked
+from gemergence.wording import listed
 
 TRACK_AXES = "time,agent,coordinate"
 
@@ -26,87 +24,70 @@ _LAYOUTS = [
     {"trial", "time", "agent", "coordinate"},
 ]
 _AXIS_ORDER = ["trial", "agent", "time", "variable", "coordinate"]
-# The keys under which a file may list its variables' names.
-_NAME_KEYS = ["channels", "ch_names", "names", "columns", "variables"]
+_NAME_KEYS = ["channels", "ch_names", "names", "columns", "variables", "labels", "label"]
+_FEW = 8  # An axis that is no longer than this is too short for times, and short for trials.
 
 
-class Stored(NamedTuple):
-    """An array, with whatever its file says about it.
-
-    Attributes
-    ----------
-    array : numpy.ndarray
-        The numbers.
-    names : list of str
-        The variables' names, or an empty list if the file gives none.
-    axes : str or None
-        What the axes are, if the file's format fixes that.
-    """
-
-    array: np.ndarray
-    names: list[str]
-    axes: str | None = None
+def chosen(key: str | None, known: list[str], likely: list[str]) -> str:
+    """The part of a file that `key` names, or else the only `likely` one."""
+    found = likely if key is None else [key] * (key in known)
+    if len(found) == 1:
+        return found[0]
+    if not known:
+        raise DataError("The file holds no arrays of numbers. Save the data as an array or as CSV")
+    options = either("key", *(likely or known)[:3])
+    raise DataError(f"The file holds {listed(known, 20)}. Choose one, such as ", options)
 
 
-def load(path: Path, key: str | None, allow_pickle: bool, limit: int) -> Stored:
-    """Load the file's array. `limit` bounds the unpacked size in bytes."""
-    try:
-        with path.open("rb") as file:
-            content = np.load(file, allow_pickle=allow_pickle)
-            if isinstance(content, np.lib.npyio.NpzFile):
-                refuse_large_archive(file, limit)
-            elif isinstance(content, np.ndarray) and content.shape == ():
-                content = content.item()
-            if not isinstance(content, Mapping):
-                return Stored(np.asarray(content), [])
-            names = [content[name] for name in _NAME_KEYS if name in content]
-            labels = np.ravel(names[0]).astype(str).tolist() if names else []
-            key = _choose_key(content, key)
-            axes = TRACK_AXES if key == "trajectories" else None  # As idtracker.ai saves them.
-            return Stored(np.asarray(content[key]), labels, axes)
-    except DataError:
-        raise
-    except ValueError as error:
-        if "Object arrays" in str(error):
-            raise DataError(
-                "The file holds pickled objects, and loading them can run any code. "
-                "If you trust its source, pass ",
-                Remedy("allow_pickle", True),
-            ) from None
-        raise DataError("The file is damaged, or is not a NumPy array") from None
-    except (EOFError, ImportError, MemoryError, pickle.PickleError) as error:
-        raise DataError(f"The file can't be loaded: {error}") from None
-    except (zipfile.BadZipFile, zlib.error) as error:
-        raise DataError(f"The file is damaged: {error}") from None
+def to_table(content: Any, key: str | None, axes: str | None) -> pd.DataFrame:
+    """A table from an array, or from a mapping of names to arrays."""
+    if not isinstance(content, Mapping):
+        return _from_array(unmasked(content), axes, [], {})
+    by_role = {str(name).rpartition("/")[2].lower(): name for name in reversed(list(content))}
+    rates = [np.ravel(content[by_role[name]]) for name in objects.RATE_NAMES if name in by_role]
+    rate = next((float(r[0]) for r in rates if r.size == 1 and r.dtype.kind in "iuf"), None)
+    lists = [np.ravel(content[by_role[name]]) for name in _NAME_KEYS if name in by_role]
+    names = np.char.strip(lists[0].astype(str)).tolist() if lists else []
+
+    customary = [by_role[name] for name in ("trajectories", "data") if name in by_role]
+    if key is None and len(customary) == 1 and np.ndim(content[customary[0]]):
+        key = customary[0]
+    if key not in content:
+        found = {name: item for name, item in content.items() if _is_series(item)}
+        tables = [name for name, item in found.items() if item.ndim > 1 or item.dtype.names]
+        longest = max((max(item.shape) for item in found.values()), default=0)
+        columns = {name: item for name, item in found.items() if item.shape == (longest,)}
+        if key is None and columns and all(longest not in found[name].shape for name in tables):
+            table = pd.DataFrame({name: np.asarray(item) for name, item in columns.items()})
+            return objects.with_rate(table, rate)
+        key = chosen(key, list(found), tables)
+
+    # idtracker.ai saves its positions under this name.
+    axes = axes or (TRACK_AXES if key == "trajectories" else None)
+    clocks = {n: np.asarray(content[by_role[n]]) for n in by_role if roles.kind(n) == "time"}
+    clocks = {name: clock for name, clock in clocks.items() if clock.ndim == 1}
+    return objects.with_rate(_from_array(np.asarray(content[key]), axes, names, clocks), rate)
 
 
-def _choose_key(content: Mapping[str, ArrayLike], key: str | None) -> str:
-    """The key asked for, or else a customary one, or else that of the only table-like array."""
-    if key is None:
-        found = [name for name in ("trajectories", "data") if name in content]
-        found = found or [name for name in content if np.ndim(content[name]) > 1]
-    else:
-        found = [key] if key in content else []
-    if len(found) != 1:
-        raise DataError(
-            f"The file holds {', '.join(map(repr, content))}. Choose one with ", Remedy("key")
-        )
-    return found[0]
+def _is_series(item: Any) -> bool:
+    return hasattr(item, "dtype") and item.dtype.kind in "biufMV" and (item.size or 0) > 1
 
 
-def to_table(stored: Stored, axes: str | None, notes: list[str]) -> pd.DataFrame:
+def _from_array(
+    array: np.ndarray, axes: str | None, names: list[str], clocks: dict[str, np.ndarray]
+) -> pd.DataFrame:
     """A table indexed by whichever of trial, agent and time the array has."""
-    array, names, axes = stored.array, stored.names, axes or stored.axes
     if array.dtype.names and array.ndim == 1:  # A record array names its own columns.
         return pd.DataFrame(array)
     if array.dtype.kind not in "biuf" or array.size == 0 or not 1 <= array.ndim <= 4:
         raise DataError(
             f"The file holds {array.dtype} of shape {array.shape}, not a series of real numbers"
         )
-    meanings = _parse_axes(axes, array.shape) if axes else _infer_axes(array.shape, len(names))
-    if array.ndim > 2:
-        sizes = zip(array.shape, meanings, strict=True)
-        notes.append(f"Read the array as {' × '.join(f'{axis} ({n})' for n, axis in sizes)}.")
+    array = array.astype(array.dtype.newbyteorder("="), copy=False)
+    times = {len(clock) for clock in clocks.values()}
+    meanings = _parse_axes(axes, array.shape) if axes else _infer(array.shape, len(names), times)
+    sizes = " × ".join(f"{axis} ({n})" for n, axis in zip(array.shape, meanings, strict=True))
+    notes = [f"Read the array as {sizes}."] if array.ndim > 2 else []
     if array.ndim == 1:
         array, meanings = array[:, None], ["time", "variable"]
     *levels, last = sorted(meanings, key=_AXIS_ORDER.index)
@@ -117,53 +98,52 @@ def to_table(stored: Stored, axes: str | None, notes: list[str]) -> pd.DataFrame
         names = ["x", "y", "z"][:width]
     elif len(names) != width:
         names = numbered_names(width)
-    index = pd.RangeIndex(len(array), name="time")
+    table = pd.DataFrame(array.reshape(-1, width), columns=names, copy=False)
     if len(levels) > 1:
-        index = pd.MultiIndex.from_product([range(n) for n in array.shape[:-1]], names=levels)
-    return pd.DataFrame(array.reshape(-1, width), index=index, columns=names, copy=False)
+        table.index = pd.MultiIndex.from_product(map(range, array.shape[:-1]), names=levels)
+    else:
+        table = table.assign(**{n: c for n, c in clocks.items() if c.shape == (len(table),)})
+    table.attrs["notes"] = notes
+    return table
 
 
 def _parse_axes(axes: str, shape: tuple[int, ...]) -> list[str]:
     """The meaning of each axis, from text such as "epochs, channels, samples"."""
     words = [word.removesuffix("s") for word in axes.lower().replace(",", " ").split()]
     meanings = [_SYNONYMS.get(word, word) for word in words]
-    if (
-        len(set(meanings)) != len(shape)
-        or len(meanings) != len(shape)
-        or set(meanings) not in _LAYOUTS
-    ):
+    if not len(set(meanings)) == len(meanings) == len(shape) or set(meanings) not in _LAYOUTS:
         raise DataError(
-            f"{axes!r} doesn't describe an array of shape {shape}. Name each axis: time and "
-            "variable, or time, agent and coordinate, and trial if there are several"
+            f"{axes!r} doesn't describe an array of shape {shape}. With ",
+            Remedy("axes"),
+            ", name each axis: time and variable, or time, agent and coordinate, and trial if "
+            "there are several",
         )
     return meanings
 
 
-def _infer_axes(shape: tuple[int, ...], name_count: int) -> list[str]:
+def _infer(shape: tuple[int, ...], name_count: int, time_counts: set[int]) -> list[str]:
     """The meaning of each axis, where the shape leaves no real doubt.
 
-    An axis that is as long as the file's list of names is likely to be that of the variables.
+    The file's list of names is as long as the axis of variables, and its clock as that of time.
     """
-    named = [axis for axis, size in enumerate(shape) if size == name_count]
-    if len(shape) == 1:
-        return ["time"]
-    if len(shape) == 2:
-        if named == [0]:
-            return ["variable", "time"]
-        if shape[0] >= shape[1]:
+    options = {
+        1: ["time"],
+        2: ["variable,time", "time,variable"],
+        3: ["trial,time,variable", "trial,variable,time", "variable,time,trial"],
+        4: ["trial," + TRACK_AXES],
+    }[len(shape)]
+    if len(shape) == 3 and shape[2] in (2, 3) and shape[0] >= shape[1] and not name_count:
+        options = [TRACK_AXES, options[0]]
+    elif len(shape) < 4:
+        fitting = [option.split(",") for option in options]
+        for axis, counts in (("variable", {name_count}), ("time", time_counts)):
+            known = [o for o in fitting if axis in o and shape[o.index(axis)] in counts]
+            fitting = known or fitting
+        if len(fitting) == 1:
+            return fitting[0]
+        if len(shape) == 2 and shape[0] >= shape[1]:
             return ["time", "variable"]
-        options = ["variable,time", "time,variable"]
-    elif len(shape) == 3:
-        if named == [1] and shape[2] > 3:
-            return ["trial", "variable", "time"]
-        if named == [2] or (not named and shape[1] > max(shape[0], shape[2]) and shape[2] > 3):
-            return ["trial", "time", "variable"]
-        if shape[2] in (2, 3) and shape[1] > shape[0]:
-            return ["trial", "time", "variable"]
-        options = ["trial,time,variable", "trial,variable,time", "variable,time,trial"]
-        if shape[2] in (2, 3):
-            options = [TRACK_AXES, "trial,time,variable"]
-    else:
-        options = ["trial,time,agent,coordinate"]
-    question = f"Which axis of the array of shape {shape} is time?"
+        if len(shape) == 3 and shape[2] <= _FEW and shape[1] > shape[0]:
+            return options[0].split(",")
+    question = f"Which axis of the array of shape {shape} is which?"
     raise DataError(f"{question} Pass ", either("axes", *options))

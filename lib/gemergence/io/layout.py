@@ -5,10 +5,12 @@ import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 
 from gemergence.errors import DataError, Remedy
 from gemergence.io.numbers import MISSING, is_number
-from gemergence.io.refusals import NO_NUMBERS, either
+from gemergence.series.labelled import shapes
+from gemergence.series.labelled.refusals import either
 
 SPACES = " "  # As a separator, this stands for any run of spaces and tabs.
 _SEPARATORS = ["\t", ";", ",", "|", SPACES]
@@ -18,6 +20,8 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|-*|%|°.?|[kcmnuµμ]?(m|s|g|V|A|T|Hz|Pa)(/s.?)?|sec|min|px|deg|rad|a\.?u\.?|units?"
 )
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
+_SENTENCE = re.compile(r"[A-Z][a-z]+( [a-z]{2,})+|(.* )?(in|of|by|the|and|from|for|with) .*|.*\.")
+_NO_NUMBERS = "The file has no rows of numbers"
 
 Rows = dict[int, list[str]]  # Each line's number, counted from 1, and its cells.
 
@@ -67,19 +71,24 @@ def find(lines: list[str], header: int | None, separator: str | None) -> Layout:
     sample = body[-5 - 5000 // (width + 1) :]  # About 5,000 cells, and at least five rows.
     numeric = _numeric_columns([cells[:width] for cells in sample])
     if not numeric:
-        raise DataError(NO_NUMBERS)
+        raise DataError(_NO_NUMBERS)
     start = next((n for n, cells in rows.items() if _is_data(cells, numeric)), min(rows))
 
     if header is None:
-        header = _header_line(rows, start, numeric)
-    names = split(lines[header - 1].lstrip("#% "), separator) if header else None
+        header_lines = _header_lines(rows, start, numeric)
+        header = max(header_lines, default=0)
+    elif header > len(lines):
+        raise DataError(f"The file has no line {header}")
+    else:
+        header_lines = [header] if header else []
+    names = _names([split(lines[n - 1].lstrip("#% "), separator) for n in header_lines])
     if header:
         # Any row below the names that has a number is data. If it is faulty, that gets reported.
         below = (n for n in rows if n > header and (n >= start or _has_number(rows[n])))
         start = next(below, len(lines) + 1)
     data = {number: cells for number, cells in rows.items() if number >= start}
     if not data:
-        raise DataError(NO_NUMBERS)
+        raise DataError(_NO_NUMBERS)
     if not header:
         names = _commented_names(lines[: start - 1], separator, width)
     return Layout(separator, names, data, width)
@@ -124,8 +133,10 @@ def _is_data(cells: list[str], numeric: list[int]) -> bool:
     return words == 0 or (words == 1 and fractions and len(filled) > 2)
 
 
-def _header_line(rows: Rows, start: int, numeric: list[int]) -> int:
-    """The line that holds the names, or 0 if none does. The data begins at line `start`."""
+def _header_lines(rows: Rows, start: int, numeric: list[int]) -> list[int]:
+    """The lines that hold the names. The data begins at line `start`."""
+    if _names_are_times(rows, start):
+        return [start]
     width = numeric[-1] + 1
     above = {n: cells for n, cells in rows.items() if n < start and not set(cells) <= MISSING}
     # Look for lines that name every column but perhaps the first, which may hold row names.
@@ -138,22 +149,54 @@ def _header_line(rows: Rows, start: int, numeric: list[int]) -> int:
     candidates = only_words or same_width or candidates
     if not candidates:
         if _names_are_numbers(rows, start, numeric):
-            return start
+            return [start]
         # Several cells just above the data are names, not a title, even if there are too few.
         # The mismatch is reported later.
-        return start - 1 if sum(map(bool, above.get(start - 1, []))) > 1 else 0
+        return [start - 1] if sum(map(bool, above.get(start - 1, []))) > 1 else []
 
-    last = candidates[-1]
-    if last - 1 not in candidates or not above[last - 1][0]:
-        return last
-    if all(_UNIT.fullmatch(cell) for cell in above[last]):
-        return last - 1
-    if _has_number(above[last - 1]) or ":" in above[last - 1][0]:
-        return last  # The line above it is a setting, such as "Rate: 250".
+    block = [candidates[-1]]  # It and the lines just above it that could be names too.
+    while block[0] - 1 in above and len(above[block[0] - 1]) == len(above[block[0]]):
+        block.insert(0, block[0] - 1)
+    if block[-1] - 1 in candidates and all(_UNIT.fullmatch(cell) for cell in above[block[-1]]):
+        block.pop()
+    last, full = block[-1], [n for n in block if n in candidates and above[n][0]]
+    if len(full) > 1 and all(_restates(above[n], above[full[0]]) for n in full[1:]):
+        return full[:1]
+    if len(set(above[last])) < len(above[last]) * 0.7:  # Such as x, y, x, y under each animal.
+        return [n for n in block if n == last or any(above[n][2:])]
+    if last - 1 not in full or _has_number(above[last - 1]) or ":" in above[last - 1][0]:
+        return [last]  # The line above it is a title or a setting, such as "Rate: 250".
     raise DataError(
         f"Lines {last - 1} and {last} could both be the column names. Say which with ",
         either("header", last - 1, last),
     )
+
+
+def _restates(row: list[str], first: list[str]) -> bool:
+    """Whether a row gives the names in other words, as "Track ID" does for TRACK_ID."""
+    words = [[set(re.findall(r"[^\W_]+", cell.lower())) for cell in r] for r in (row, first)]
+    return 2 * sum(bool(a & b) for a, b in zip(*words, strict=True)) > len(first)
+
+
+def _names(rows: list[list[str]]) -> list[str] | None:
+    """The names in one row, or in several. There, a name holds until the next, as when merged."""
+    if len(rows) < 2:
+        return rows[0] if rows else None
+    spread = [list(accumulate(row, _or_left)) for row in rows[:-1]]
+    if not all(row[0] and row[0] not in row[1:] for row in rows) or rows[0][0] == rows[1][0]:
+        return shapes.joined_names([*spread, rows[-1]])
+    # The first column says what each row of names is, as pandas and DeepLabCut write them.
+    return ["", *shapes.joined_names([row[1:] for row in [*spread, rows[-1]]])]
+
+
+def _or_left(left: str, cell: str) -> str:
+    return cell or left
+
+
+def _names_are_times(rows: Rows, start: int) -> bool:
+    """Whether the first row of numbers is of successive years, which head the columns."""
+    years = shapes.time_columns(rows[start])
+    return len(years) > len(rows[start]) / 2 and not shapes.time_columns(rows.get(start + 1, []))
 
 
 def _names_are_numbers(rows: Rows, start: int, numeric: list[int]) -> bool:
@@ -179,7 +222,9 @@ def _commented_names(lines: list[str], separator: str, width: int) -> list[str] 
     """Names from the last comment above the data, where NumPy and many trackers put them."""
     for line in [line for line in lines if line.strip()][-1:]:
         if COMMENT.match(line) and ":" not in line:
-            for names in (split(line.lstrip("#%/ \t"), mark) for mark in (separator, SPACES, ",")):
-                if len(names) == width:
+            text = line.lstrip("#%/ \t").strip()
+            for names in (split(text, mark) for mark in (separator, SPACES, ",")):
+                is_remark = names == text.split(" ") and _SENTENCE.fullmatch(text)
+                if len(names) == width and not is_remark:
                     return names
     return None

@@ -4,7 +4,8 @@ import csv
 import io
 import itertools
 import re
-from collections import Counter
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,38 +13,44 @@ import pandas as pd
 from gemergence.errors import DataError, Remedy
 from gemergence.io import layout, numbers
 from gemergence.runtime.silence import ignoring
+from gemergence.series.labelled import shapes
 
 # The layout is worked out from no more than this much of the start of the file.
 _HEAD_LINES = 500
 _HEAD_CHARACTERS = 2_000_000
+_QUOTED_CELL = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|"")*+"(?![^\n,;\t|])')
+_INNER_BREAK = "\ue000"  # This stands for a line break inside a quoted cell, so a line is a row.
+
+
+class Parsed(NamedTuple):
+    """A table, with what can be judged only once its clock and labels are known."""
+
+    table: pd.DataFrame
+    valueless_lines: list[int]  # Those with nothing but separators.
+    faults: dict[str, DataError]  # For each column that mixes numbers and words, which is left so.
 
 
 def parse(
-    text: str,
-    notes: list[str],
-    *,
-    header: int | None = None,
-    decimal: str | None = None,
-    missing: list[str],
-    separator: str | None = None,
-) -> tuple[pd.DataFrame, list[int]]:
-    """The table, and the numbers of its valueless lines: those with nothing but separators.
-
-    The first lines are examined in Python to find the layout. Then pandas' fast parser reads all
-    the rows.
-    """
+    text: str, separator: str | None, header: int | None, decimal: str | None, missing: list[str]
+) -> Parsed:
+    """Find the layout from the first lines, in Python. Then pandas' fast parser reads the rows."""
     if "\0" in text:
         raise DataError(
-            "The file is not UTF-8 text. If it is UTF-16, pass ", Remedy("encoding", "utf-16")
+            "The file is not UTF-8 text, and its suffix names no other format. If it is UTF-16, "
+            "pass ",
+            Remedy("encoding", "utf-16"),
         )
+    if '"' in text and any(line.count('"') % 2 for line in text.split("\n")):
+        text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", _INNER_BREAK), text)
     head = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES + (header or 0))
     if len(head) > _HEAD_LINES + (header or 0) or len(text) > _HEAD_CHARACTERS:
         head.pop()  # The last piece is not one whole line.
+    notes: list[str] = []
     try:
         found = layout.find(head, header, separator)
         start, separator = min(found.rows), found.separator
         body = text[sum(len(line) + 1 for line in head[: start - 1]) :]
-        if any(mark in body for mark in "#%`/"):
+        if any(mark in body for mark in "#%`") or ("/" in body and "//" in body):
             body = re.sub("\n" + layout.COMMENT.pattern, "\n", body)
         body = _without_footer(body, separator, notes)
     except csv.Error as error:
@@ -54,17 +61,24 @@ def parse(
     names = _names(found)
     table = _read(body, start, len(names), separator, decimal, missing)
     blank, valueless = _blank_and_valueless_lines(table, body, start, separator)
-    table = table.drop(index=blank)
+    table = table.drop(index=blank) if blank else table
 
-    table.columns = pd.Index(names)
-    unnamed = set(names).difference(found.names or [])
-    table = table.drop(columns=[name for name in unnamed if table[name].isna().all()])
+    unnamed = [i for i, name in enumerate(names) if not (found.names and name)]
+    table = table.drop(columns=[i for i in unnamed if table[i].isna().all()])
+    table.columns = pd.Index(
+        [names[i].replace(_INNER_BREAK, "\n") or f"column {i + 1}" for i in table]
+    )
     if len(names) > 100:
         table = table.copy()  # This joins the columns into one block, which is faster to work on.
+    table, faults = shapes.with_unique_names(table, notes), {}
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        table[name] = numbers.parse(table[name], decimal, separator)
+        try:
+            table[name] = numbers.parse(table[name], decimal, separator)
+        except DataError as fault:
+            faults[name] = fault
     numbers.refuse_totals(table)
-    return table, valueless
+    table.attrs["notes"] = notes
+    return Parsed(table, valueless, faults)
 
 
 def _without_footer(body: str, separator: str, notes: list[str]) -> str:
@@ -81,7 +95,7 @@ def _without_footer(body: str, separator: str, notes: list[str]) -> str:
 
 
 def _names(found: layout.Layout) -> list[str]:
-    """A name for each column. One that the line of names leaves empty gets "column 3" or so."""
+    """A name for each column. It is empty where the line of names gives none."""
     start, width = min(found.rows), found.width
     if len(found.rows[start]) > width:
         raise _too_many_fields(start, len(found.rows[start]), width)
@@ -98,11 +112,7 @@ def _names(found: layout.Layout) -> list[str]:
             "Check for decimal commas or spaces in names, or give the names' line with ",
             Remedy("header"),
         )
-    names = [*names, *[""] * width][:width]
-    repeated = [name for name, count in Counter(names).items() if name and count > 1]
-    if repeated:
-        raise DataError(f"More than one column is named {repeated[0]!r}. Give each its own name")
-    return [name or f"column {i + 1}" for i, name in enumerate(names)]
+    return [*names, *[""] * width][:width]
 
 
 def _too_many_fields(line: int, fields: int, width: int) -> DataError:
@@ -121,18 +131,23 @@ def _read(
     body: str, start: int, width: int, separator: str, decimal: str | None, missing: list[str]
 ) -> pd.DataFrame:
     """A row for every line of `body`, whose first line is number `start` in the file."""
+    read = partial(
+        pd.read_csv,
+        sep=r"\s+" if separator == layout.SPACES else separator,
+        header=None,
+        names=range(width),
+        decimal=decimal or ".",
+        na_values=[*numbers.MISSING, *missing],
+        skipinitialspace=True,
+        skip_blank_lines=False,  # This keeps rows in step with lines.
+    )
     try:
-        with ignoring(pd.errors.DtypeWarning):  # `numbers.parse` converts columns of mixed types.
-            table = pd.read_csv(
-                io.BytesIO(body.encode()),
-                sep=r"\s+" if separator == layout.SPACES else separator,
-                header=None,
-                names=range(width),
-                decimal=decimal or ".",
-                na_values=[*numbers.MISSING, *missing],
-                skipinitialspace=True,
-                skip_blank_lines=False,  # This keeps rows in step with lines.
-            )
+        with ignoring(pd.errors.DtypeWarning):
+            table = read(io.BytesIO(body.encode()))
+        # pandas types each block of rows on its own, which would make 0001 a number in some.
+        objects = [i for i, dtype in table.dtypes.items() if dtype == np.dtype(object)]
+        if mixed := [i for i in objects if pd.api.types.infer_dtype(table[i]).startswith("mixed")]:
+            table = read(io.BytesIO(body.encode()), dtype=dict.fromkeys(mixed, str))
     except pd.errors.ParserError as error:
         if long := re.search(r"line (\d+), saw (\d+)", str(error)):
             raise _too_many_fields(int(long[1]) + start - 1, int(long[2]), width) from None
@@ -140,8 +155,8 @@ def _read(
             raise MemoryError from None
         raise DataError("The file has a quotation mark that is never closed") from None
     if len(table) != body.count("\n") + 1:
-        raise DataError("A quoted cell runs over several lines. Check the quotation marks")
-    table.index = pd.RangeIndex(start, start + len(table))
+        raise DataError("A quotation mark is not closed at the end of its cell")
+    table.index = pd.RangeIndex(start, start + len(table), name="line")
     return table
 
 

@@ -16,7 +16,7 @@ from gemergence.series.recording import Recording, chunk_rows
 from gemergence.series.scaling import describe, standardise
 from gemergence.series.table import Data, Table, as_table
 from gemergence.series.variables import Angles, Group, Names, Variables
-from gemergence.wording import are, drop, listed
+from gemergence.wording import are, listed
 
 
 def as_recording(data: Data, covariates: Names = None, angles: Angles = None) -> Recording:
@@ -27,8 +27,11 @@ def as_recording(data: Data, covariates: Names = None, angles: Angles = None) ->
             raise DataError("Give covariates and angles to interval itself, as its options.")
         return data
     keep_freed_memory()
-    table = as_table(data)
-    if periods := _periods(angles):
+    periods = _periods(angles)
+    is_list = isinstance(covariates, list | tuple | pd.Index)
+    declared = () if covariates is None else covariates if is_list else [covariates]
+    table = as_table(data, [*periods, *cast(Iterable[Hashable], declared)])
+    if periods:
         table = _with_angles(table, periods)
     values, (low, high, means) = _copy_and_describe(table.values)
     complete: Flags | Literal[True] = True  # Which samples have a value for every variable.
@@ -51,6 +54,8 @@ def as_recording(data: Data, covariates: Names = None, angles: Angles = None) ->
         *stretches,
         table.trial_names,
         may_hold_angles=angles is not False,
+        sampling_rate=table.sampling_rate,
+        notes=table.notes,
     )
     if covariates is not None and not (isinstance(covariates, list | tuple) and not covariates):
         recording = _with_covariates(recording, recording.variables.group(covariates))
@@ -116,17 +121,31 @@ def _complete_samples(values: Floats, names: pd.Index) -> Flags:
         if (infinite := np.isinf(series)).any():
             raise DataError(
                 f"Column {listed([names[variable]])} is infinite at row {infinite.argmax()}. "
-                "Correct the value, or mark it as missing with NaN."
+                "If that stands for a lost value, read the table with ",
+                Remedy("missing", "inf"),
+                ".",
             )
         gaps = np.isnan(series)
         complete &= ~gaps
         missing[variable] = gaps.mean()
     if complete.sum() < 2:
+        emptiest = names[missing == missing.max()].unique()
         raise DataError(
             "Fewer than two rows have a value in every column. The emptiest, "
-            f"{listed(names[missing == missing.max()])}, is {missing.max():.0%} missing. Drop such "
-            "columns, or keep only a period in which all were recorded."
+            f"{listed(emptiest)}, is {missing.max():.0%} missing. ",
+            Remedy("exclude", emptiest.tolist(), action="Drop such columns"),
+            ", or keep only a period in which all were recorded.",
         )
+    # A quarterly column in a monthly table leaves complete rows, but none that has a past.
+    if missing.max() > 0.4 and (complete[1:] & complete[:-1]).sum() < 0.05 * complete.sum():
+        sparse = names[missing > 0.4].unique()
+        if len(sparse) < len(names.unique()):
+            raise DataError(
+                f"{are(sparse)} recorded less often than the other columns, so hardly any "
+                "complete row follows another. ",
+                Remedy("exclude", sparse.tolist(), action="Drop what is sparse"),
+                ", or keep only the times at which all were recorded.",
+            )
     return complete
 
 
@@ -146,7 +165,7 @@ def _ranges(low: Floats, high: Floats, table: Table) -> Floats:
         raise DataError(
             f"{are(table.names[constant])} constant, and a constant can neither predict nor be "
             "predicted. ",
-            drop(),
+            Remedy("exclude", table.names[constant].unique().tolist(), action="Drop it"),
             ".",
         )
     return ranges
@@ -180,6 +199,6 @@ def _refuse_clocks(recording: Recording) -> None:
             raise DataError(
                 f"{listed([recording.names[suspect]])} changes by the same amount in every row, "
                 "like a time or a row number, so it is deterministic. ",
-                drop(),
+                Remedy("exclude", [recording.names[suspect]], action="Drop it"),
                 ", or move it to the index.",
             )

@@ -27,7 +27,8 @@ def prepare(data: Data, *, fill: int = 0, smooth: int = 1, difference: bool = Fa
     -------
     DataFrame, array or list of trials
         The data in the same form and size. A row that can't be computed, at the start of a trial
-        or after a gap, is NaN.
+        or after a gap, is NaN. If `fill` bridges a time that a DataFrame's clock skips, that time
+        gets a row. An object of MNE's or xarray's becomes a DataFrame.
 
     Examples
     --------

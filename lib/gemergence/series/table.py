@@ -1,13 +1,15 @@
 """Every form that `data` may take, brought to one array of numbers and back again.
 
-The rules for all functions that take data are here, and nowhere else:
+The rules for all functions that take data are here and in `labelled`, and nowhere else:
 
 - A *trial* is an entry of a list, a slice along the first axis of a 3-D array, or the rows of a
-  DataFrame that share a label in a column or index level called "trial", in any letter case.
+  DataFrame that share a label in a column or index level such as "trial".
+- A DataFrame means what the same table means in a file. `labelled` finds its clock and trials,
+  unless it is *plain*: all numbers, under names that suggest nothing, with a regular index.
 - A *gap* is NaN. A masked value, and pandas' missing values, become NaN.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,10 +18,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
+from gemergence.series.labelled import frames, objects
 from gemergence.series.recording import MAX_REGRESSORS, Recording
 from gemergence.wording import drop, listed
 
 _ONE_TRIAL = pd.RangeIndex(1)
+_MOST_NOTES = 10  # Of the many that a list of trials may have.
 
 
 class Table(NamedTuple):
@@ -29,6 +33,8 @@ class Table(NamedTuple):
     names: pd.Index
     trial_lengths: Ints
     trial_names: pd.Index
+    sampling_rate: float | None = None
+    notes: tuple[str, ...] = ()
 
     def trials(self) -> list[NDArray[np.number]]:
         """Each trial's (time, variable) values."""
@@ -49,7 +55,8 @@ class TrialRows(NamedTuple):
     names: pd.Index
 
 
-#: A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials.
+#: A DataFrame, a (time, variable) or (trial, time, variable) array, an object of MNE's or
+#: xarray's, or a list of trials.
 Data: TypeAlias = (
     pd.DataFrame
     | pd.Series
@@ -61,14 +68,17 @@ Data: TypeAlias = (
 )
 
 
-def as_table(data: Data) -> Table:
-    """Bring any accepted form of `data` to one array of numbers."""
+def as_table(data: Data, variables: Collection[Hashable] = ()) -> Table:
+    """Bring any accepted form of `data` to one array of numbers.
+
+    The columns in `variables` are never taken for labels, whatever their names.
+    """
     if isinstance(data, Table):
         return data
-    if isinstance(data, pd.DataFrame | pd.Series | Mapping):
-        table = _from_frame(data if isinstance(data, pd.DataFrame) else pd.DataFrame(data))
+    if (frame := _as_frame(data)) is not None:
+        table = _from_frame(frame, variables)
     elif trials := _listed_trials(data):
-        table = _from_trials(trials)
+        table = _from_trials(trials, variables)
     elif isinstance(data, str) or hasattr(data, "__fspath__"):
         raise DataError(f"Pass the data, not a file's name: read_table({str(data)!r}) reads it.")
     else:
@@ -84,19 +94,32 @@ def as_table(data: Data) -> Table:
 
 
 def in_form_of(data: Data, values: Floats, names: pd.Index) -> Data:
-    """The reverse of `as_table`: `values`, with columns `names`, laid out as `data` is."""
+    """The reverse of `as_table`: `values`, with columns `names`, laid out as `data` is.
+
+    Another library's object becomes a DataFrame.
+    """
     if trials := _listed_trials(data):
-        parts = np.split(values, np.cumsum([len(trial) for trial in trials])[:-1])
+        parts = np.split(values, np.cumsum([len(_one_trial(t).values) for t in trials])[:-1])
         return [in_form_of(trial, part, names) for trial, part in zip(trials, parts, strict=True)]
     if isinstance(data, pd.Series):
         return pd.DataFrame(in_form_of(data.to_frame(), values, names)).squeeze("columns")
-    if not isinstance(data, pd.DataFrame | Mapping) and not np.asarray(data).dtype.names:
+    if (frame := _as_frame(data)) is None:
         return values.reshape(np.shape(data))  # type: ignore[arg-type]
-    frame, unsorted = pd.DataFrame(data), np.empty_like(values)
-    unsorted[trial_rows(frame).order] = values
-    changed = pd.DataFrame(unsorted, frame.index, names, copy=False)
-    if column := _trial_name(frame.columns):
-        changed.insert(frame.columns.get_loc(column), column, frame[column].array)
+    settled, rows = _settled(frame)
+    unsorted = np.empty_like(values)
+    unsorted[trial_rows(settled).order] = values
+    # Keep the caller's rows and columns, unless the values have no place among them.
+    has_place = rows is not None and frame.columns.is_unique and np.isnan(unsorted[rows < 0]).all()
+    if rows is not None and has_place and settled is not frame:
+        placed = np.full((len(frame), len(names)), np.nan)
+        placed[rows[rows >= 0]] = unsorted[rows >= 0]
+        settled, unsorted = frame, placed
+    changed = pd.DataFrame(unsorted, settled.index, names, copy=False)
+    if len(names) < settled.shape[1]:
+        for position, name in enumerate(settled.columns):
+            if name not in names:
+                changed.insert(position, name, settled[name].array)
+    changed.attrs = settled.attrs
     return changed
 
 
@@ -130,8 +153,9 @@ def times_in_trials(data: Data, table: Table) -> Ints:
     Trials are aligned by their time index if they share one, and otherwise by their first rows.
     """
     counted = np.concatenate([np.arange(length) for length in table.trial_lengths])
-    if not isinstance(data, pd.DataFrame):
+    if (frame := _as_frame(data)) is None:
         return counted
+    data = _settled(frame).table
     levels = [n for n, name in enumerate(data.index.names) if not _trial_name([name])]
     if len(levels) != 1:
         return counted
@@ -148,32 +172,88 @@ def _trial_name(names: pd.Index | Sequence[Hashable]) -> str | None:
     return next((n for n in listed_names if isinstance(n, str) and n.lower() == "trial"), None)
 
 
-def _listed_trials(data: Data) -> Sequence[pd.DataFrame | np.ndarray]:
+def _as_frame(data: Data) -> pd.DataFrame | None:
+    """`data` as a DataFrame, if it has names."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, np.ndarray):
+        return pd.DataFrame(data) if data.dtype.names else None
+    if _is_object(data):
+        return objects.to_frame(data)
+    return pd.DataFrame(data) if isinstance(data, pd.Series | Mapping) else None
+
+
+def _is_object(data: object) -> bool:
+    return not isinstance(data, np.ndarray | list) and objects.is_object(data)
+
+
+def _listed_trials(data: Data) -> Sequence[Data]:
     """The trials, if `data` is a list of them."""
     if not isinstance(data, list | tuple) or not len(data):
         return []
-    return data if isinstance(data[0], pd.DataFrame) or np.ndim(data[0]) == 2 else []
+    first = data[0]
+    is_trial = isinstance(first, pd.DataFrame) or _is_object(first) or np.ndim(first) == 2
+    return data if is_trial else []
 
 
-def _from_frame(frame: pd.DataFrame) -> Table:
-    if not frame.columns.is_unique:
-        repeated = frame.columns[frame.columns.duplicated()].unique()
-        raise DataError(f"More than one column is called {listed(repeated)}. Rename or drop one.")
-    if "agent" in frame.index.names:
-        raise DataError(
-            "The table has a row for each agent at each time, so lags would cross agents. "
-            "gemergence.trajectories.from_table turns it into positions."
-        )
-    trials = trial_rows(frame)
-    is_dated = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
-    if is_dated and len(trials.names) == 1 and not frame.index.dropna().is_monotonic_increasing:
-        raise DataError(
-            "The rows are not in time order. Sort them, oldest first, with data.sort_index(), "
-            "or pass separate recordings as a list of trials."
-        )
-    if column := _trial_name(frame.columns):
+def _settled(frame: pd.DataFrame) -> frames.Settled:
+    if _from_plain_frame(frame) is None:
+        return frames.for_measuring(frame)
+    return frames.Settled(frame, np.arange(len(frame)))
+
+
+def _from_frame(frame: pd.DataFrame, variables: Collection[Hashable] = ()) -> Table:
+    table = _from_plain_frame(frame)
+    if table is None:
+        if "agent" not in frame.index.names:
+            frame = frames.for_measuring(frame, variables).table
+        if "agent" in frame.index.names:
+            raise DataError(
+                "The table has a row for each agent at each time, so lags would cross agents. "
+                "gemergence.trajectories.from_table turns it into positions. If each agent is a "
+                "separate recording, call its level or column 'trial'."
+            )
+        trials = trial_rows(frame)
+        table = Table(_numbers(frame)[trials.order], frame.columns, trials.lengths, trials.names)
+    if not frame.attrs:
+        return table
+    notes = tuple(frame.attrs.get("notes", ()))
+    return table._replace(sampling_rate=objects.sampling_rate(frame), notes=notes)
+
+
+def _from_plain_frame(frame: pd.DataFrame) -> Table | None:
+    """The table of a plain DataFrame, or None if it isn't one. This is the fast way in."""
+    names, index = frame.columns, frame.index
+    if not frames.are_plain(tuple(names.tolist())) or "agent" in index.names:
+        return None
+    try:
+        trials = trial_rows(frame)
+    except DataError:
+        return None
+    if not isinstance(index, pd.RangeIndex) and not _has_regular_index(frame, trials):
+        return None
+    if len(trials.names) > max(len(frame) / 2, 1):  # Trials of one row each are the clock.
+        return None
+    if trials.names is not _ONE_TRIAL and (column := _trial_name(names)):
         frame = frame.drop(columns=column)
-    return Table(_numbers(frame)[trials.order], frame.columns, trials.lengths, trials.names)
+    values = frame.to_numpy()
+    if values.dtype.kind not in "biuf":
+        if any(dtype.kind not in "biufc" for dtype in frame.dtypes):
+            return None
+        values = _numbers(frame)
+    return Table(values[trials.order], frame.columns, trials.lengths, trials.names)
+
+
+def _has_regular_index(frame: pd.DataFrame, trials: TrialRows) -> bool:
+    index = frame.index
+    if not len(index) or getattr(getattr(index, "freq", None), "n", 0) > 0:
+        return not (len(index) and isinstance(index, pd.PeriodIndex))
+    levels = [n for n, name in enumerate(index.names) if not _trial_name([name])]
+    if len(levels) != 1:
+        return not levels
+    stamps = index.get_level_values(levels[0]) if index.nlevels > 1 else index
+    stamps = stamps if isinstance(trials.order, slice) else stamps[trials.order]
+    return frames.is_regular(stamps, trials.lengths.cumsum() - trials.lengths)
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:
@@ -196,11 +276,13 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
     return np.array(columns).T
 
 
-def _from_trials(trials: Sequence[pd.DataFrame | np.ndarray]) -> Table:
-    tables = [
-        _from_frame(trial) if isinstance(trial, pd.DataFrame) else _from_array(trial, False)
-        for trial in trials
-    ]
+def _one_trial(trial: Data, variables: Collection[Hashable] = ()) -> Table:
+    frame = _as_frame(trial)
+    return _from_array(trial, False) if frame is None else _from_frame(frame, variables)
+
+
+def _from_trials(trials: Sequence[Data], variables: Collection[Hashable]) -> Table:
+    tables = [_one_trial(trial, variables) for trial in trials]
     names = tables[0].names
     for number, table in enumerate(tables):
         if not table.names.equals(names) and set(table.names) != set(names):
@@ -210,10 +292,18 @@ def _from_trials(trials: Sequence[pd.DataFrame | np.ndarray]) -> Table:
                 "if yours are (variable, time), pass the transpose of each."
             )
     lengths = np.concatenate([table.trial_lengths for table in tables])
-    if not isinstance(trials[0], pd.DataFrame):
+    if not isinstance(trials[0], pd.DataFrame) and not _is_object(trials[0]):
         _refuse_transposed((int(lengths.max()), len(names)), "[trial.T for trial in data]")
     values = np.concatenate([_with_columns(table, names) for table in tables])
-    return Table(values, names, lengths, pd.RangeIndex(len(lengths)))
+    rates = {table.sampling_rate for table in tables} - {None}
+    if len(rates) > 1:
+        raise DataError(
+            f"The trials have different sampling rates, {listed(rates)} Hz, so a lag has no fixed "
+            "length. Resample them to one."
+        )
+    notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))[:_MOST_NOTES]
+    rate = next(iter(rates), None)
+    return Table(values, names, lengths, pd.RangeIndex(len(lengths)), rate, notes)
 
 
 def _with_columns(table: Table, names: pd.Index) -> np.ndarray:
@@ -228,8 +318,6 @@ def _from_array(data: Data, check_layout: bool = True) -> Table:
         array = unmasked(data)  # type: ignore[arg-type]
     except ValueError as error:
         raise DataError("The rows have unequal lengths. Trials must be 2-D arrays.") from error
-    if array.dtype.names:
-        return _from_frame(pd.DataFrame(array))
     if array.ndim not in (1, 2, 3):
         raise DataError(
             f"The data has {array.ndim} axes. Pass a DataFrame, a (time, variable) array, a "
