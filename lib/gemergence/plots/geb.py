@@ -131,7 +131,7 @@ def animate_worlds(recordings: Mapping[str, pd.DataFrame], size: int) -> FuncAni
     >>> from gemergence.models import geb
     >>> from gemergence.plots.geb import animate_worlds
     >>> film = animate_worlds({"Founders": geb.World(size=8).record(2)}, size=8)
-    >>> film.save("founders.gif", writer="pillow")  # doctest: +SKIP
+    >>> player = film.to_jshtml()
     """
     count = len(recordings)
     figure = plt.figure(figsize=(0.8 + 4 * count, 5.2), layout="constrained")

@@ -91,7 +91,7 @@ def draw_network(ax: Axes, network: geb.Network, parameters: geb.Parameters | No
     ----------
     ax : matplotlib.axes.Axes
         Where to draw.
-    network : Network
+    network : gemergence.models.geb.Network
         As `geb.develop` or an agent's `network` gives it.
     parameters : Parameters, optional
         These say which outputs drive which actions.
