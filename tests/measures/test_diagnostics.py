@@ -77,7 +77,7 @@ def xor(rng):
 
 @pytest.mark.parametrize(
     ("make", "advice"),
-    [(henon, "degree=2"), (product, "product of 0 and 1"), (xor, "product of 0 and 1")],
+    [(henon, "estimator='knn'"), (product, "product of 0 and 1"), (xor, "product of 0 and 1")],
 )
 def test_nonlinear_dynamics_are_detected(rng, make, advice):
     found = doubts(ge.granger(make(rng)))

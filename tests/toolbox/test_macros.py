@@ -151,7 +151,7 @@ def test_psi_takes_more_micros_than_rows(with_mean):
         (ge.psi, {}, {"micros": []}, "empty"),
         (ge.psi, {"y": lambda d: 2 * d.m1}, {"micros": [["m1", "y"]]}, "collinear"),
         (ge.psi, {"y": lambda d: d.m1.shift()}, {}, "'y' is deterministic: the past of 'm1'"),
-        (ge.psi, {"y": lambda d: d.index == len(d) - 1}, {}, "'y' is constant"),
+        (ge.psi, {"y": lambda d: d.index == len(d) - 1}, {"estimator": "gaussian"}, "is constant"),
         (ge.dynamical_dependence, {"y": lambda d: 2 * d.m1}, {}, "'m1' and 'y' are collinear"),
         (ge.dynamical_dependence, {"M": lambda d: d.m1}, {"micros": "m1"}, "zero by construction"),
         (ge.dynamical_dependence, {}, {"micros": ["m9"]}, "no variable 'm9'"),

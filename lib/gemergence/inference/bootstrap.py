@@ -12,6 +12,7 @@ from gemergence.arguments import whole_number
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
 from gemergence.inference.resampling import draw_many, remeasured
+from gemergence.measures.estimators import MODEL_FREE
 from gemergence.measures.g_emergence import emergence
 from gemergence.measures.protocol import Measure, repeating
 from gemergence.measures.shared_text import documented
@@ -53,6 +54,9 @@ def interval(
     are drawn if there are at least 30. Otherwise blocks of rows are drawn, each with its own past,
     so that no lag crosses a join. The interval is the resamples' middle range, moved to centre on
     the estimate less its bias.
+
+    An estimator that assumes no model would mistake repeated rows for information. For those, each
+    resample is a random half of the trials or blocks, which varies about as much.
 
     Parameters
     ----------
@@ -97,7 +101,7 @@ def interval(
     recording = as_recording(data, *map(measure.keywords.get, ("covariates", "angles")))
     observed = measure(recording)
     name, value, least, terms = observed.quantity(of)
-    resample, units, n_units = _resampler(_as_fitted(recording, observed), observed.order, block)
+    resample, units, n_units = _resampler(_as_fitted(recording, observed), observed, block)
     draw = partial(_measure_resample, resample, repeating(measure, observed), of)
     resampled, tail = draw_many(draw, resamples, seed, "resamples"), _tail(level, n_units)
     if terms is None:
@@ -127,19 +131,26 @@ def _as_fitted(recording: Recording, observed: Fitted) -> Recording:
     return replace(recording, terms=observed.diagnostics.terms, links=links)
 
 
-def _resampler(recording: Recording, order: int, block: int | None) -> tuple[Resample, str, int]:
+def _resampler(
+    recording: Recording, observed: Fitted, block: int | None
+) -> tuple[Resample, str, int]:
     """A function that draws a resample, with the name and the number of the units that it draws."""
     # Rows are drawn from among those that every fit can use.
-    links = recording.links
+    links, order, halves = recording.links, observed.order, observed.estimator in MODEL_FREE
+    which = "half the " * halves
     usable, history = (links.recording, max(order, links.fitted)) if links else (recording, order)
     if block is None and recording.n_trials >= _LEAST_TRIALS:
-        draw = partial(_draw_trials, usable, history)
-        return partial(_resample, recording, order, draw), "trials", recording.n_trials
+        draw = partial(_draw_trials, usable, history, halves)
+        return partial(_resample, recording, order, draw), f"{which}trials", recording.n_trials
     rows = usable.n_rows(history)
     block = min(round(2 * rows ** (1 / 3)), rows // 2) if block is None else block
     whole_number("block", block, high=rows // 2)
-    draw = partial(_draw_blocks, usable, history, block)
-    return partial(_resample, recording, order, draw), f"blocks of {block} rows", rows // block
+    draw = partial(_draw_blocks, usable, history, block, halves)
+    return (
+        partial(_resample, recording, order, draw),
+        f"{which}blocks of {block} rows",
+        rows // block,
+    )
 
 
 def _tail(level: float, units: int) -> float:
@@ -177,13 +188,14 @@ def _bounds_of_largest(terms: Floats, resampled: Floats, tail: float, least: flo
 def _measure_resample(
     resample: Resample, measure: Measure, of: str, rng: np.random.Generator
 ) -> Floats:
-    what = "A resample, which holds about 63% of the distinct rows,"
+    what = "A resample, which holds only some of the rows,"
     quantity = remeasured(measure, resample(rng), of, what)
     return np.asarray(quantity.value if quantity.terms is None else quantity.terms)
 
 
-def _draw_trials(recording: Recording, order: int, rng: np.random.Generator) -> Runs:
-    chosen = rng.integers(recording.n_trials, size=recording.n_trials)
+def _draw_trials(recording: Recording, order: int, halves: bool, rng: np.random.Generator) -> Runs:
+    count = recording.n_trials
+    chosen = rng.permutation(count)[: count // 2] if halves else rng.integers(count, size=count)
     firsts = recording.trials.searchsorted(chosen)
     counts = recording.trials.searchsorted(chosen, side="right") - firsts
     stretches, trials = ranges(firsts, counts), np.repeat(np.arange(len(chosen)), counts)
@@ -197,16 +209,24 @@ def _draw_trials(recording: Recording, order: int, rng: np.random.Generator) -> 
     )
 
 
-def _draw_blocks(recording: Recording, order: int, block: int, rng: np.random.Generator) -> Runs:
+def _draw_blocks(
+    recording: Recording, order: int, block: int, halves: bool, rng: np.random.Generator
+) -> Runs:
     """Draw blocks of usable rows. A block that passes the last row goes on from the first.
 
     A block is cut wherever its rows aren't consecutive.
     """
     total = recording.n_rows(order)
-    numbers = (rng.integers(total, size=(-(-total // block), 1)) + np.arange(block)) % total
-    rows = recording.locate(order, numbers.ravel()[:total])
+    if halves:
+        starts = (
+            rng.integers(total) + block * rng.permutation(total // block)[: total // block // 2]
+        )
+    else:
+        starts = rng.integers(total, size=-(-total // block))
+    numbers = ((starts[:, None] + np.arange(block)) % total).ravel()[:total]
+    rows = recording.locate(order, numbers)
     firsts = np.flatnonzero(np.diff(rows.position, prepend=-2) != 1)
-    lengths = np.diff(firsts, append=total)
+    lengths = np.diff(firsts, append=len(numbers))
     by_trial = rows.position[firsts].argsort(kind="stable")
     firsts, lengths = firsts[by_trial], lengths[by_trial]
     trials = recording.trials[rows.stretch[firsts]]

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from gemergence.arguments import is_whole, whole_number
 from gemergence.arrays import Ints
 from gemergence.errors import DataError, UnreliableResultWarning
 from gemergence.inference.resampling import run_timed
+from gemergence.measures.estimators import MODEL_FREE
 from gemergence.measures.g_emergence import emergence
 from gemergence.measures.protocol import Measure, Traits, traits_of
 from gemergence.measures.shared_text import documented
@@ -61,16 +63,15 @@ def sensitivity(
     >>> table["value"].round(1).tolist()  # Differencing gives even white noise autonomy.
     [0.0, 0.5]
     """
-    named: Mapping[Any, Data] = (
-        versions if isinstance(versions, Mapping) else {"as given": versions}
-    )
+    named: Mapping[Any, Data] = {"as given": versions}
+    if isinstance(versions, Mapping) and not hasattr(versions, "dims"):  # xarray's Dataset is data.
+        named = versions
     traits = traits_of(measure) or Traits()
     if traits.history != "order":  # Only an order can be chosen automatically.
         orders = [order for order in orders if not isinstance(order, str)]
+    has_degree = traits.has_degree and options.get("estimator") not in MODEL_FREE
     calls = []
-    for label, order, degree in itertools.product(
-        named, orders, degrees if traits.has_degree else [1]
-    ):
+    for label, order, degree in itertools.product(named, orders, degrees if has_degree else [1]):
         setting = {traits.history: order} | ({"degree": degree} if degree != 1 else {})
         labels: Columns = {"preprocessing": label, "order_asked": str(order), "degree": degree}
         calls.append(
@@ -93,8 +94,8 @@ def windows(
     """Follow a measure through time, in windows that slide along the data.
 
     With trials, a window takes the same times from each. An automatic order is chosen once, as the
-    median over five windows, so that the values can be compared. The p-values of windows that
-    overlap aren't independent.
+    median over five windows, so that the values can be compared, and so is an automatic
+    estimator. The p-values of windows that overlap aren't independent.
 
     Parameters
     ----------
@@ -128,7 +129,7 @@ def windows(
     starts = np.arange(
         0, duration - size + 1, whole_number("step", size // 2 if step is None else step)
     )
-    measure = _with_one_order(partial(measure, **options), table, starts, size)
+    measure = _settled(partial(measure, **options), table, starts, size)
     per_task = min(_WINDOWS_PER_TASK, -(-len(starts) // 8))
     calls = []
     for some in np.split(starts, range(per_task, len(starts), per_task)):
@@ -137,16 +138,27 @@ def windows(
     return _gathered(calls, "windows")
 
 
-def _with_one_order(measure: partial[Fitted], table: Table, starts: Ints, size: int) -> Measure:
-    traits = traits_of(measure)
-    if not traits or traits.history != "order" or is_whole(measure.keywords.get("order")):
+def _settled(measure: partial[Fitted], table: Table, starts: Ints, size: int) -> Measure:
+    """The measure with one order, and one estimator, for all the windows."""
+    if not (traits := traits_of(measure)):
         return measure
-    spread = np.linspace(0, len(starts) - 1, _WINDOWS_FOR_ORDER).astype(int)
-    chosen: list[int] = []
+    lacks_order = traits.history == "order" and not is_whole(measure.keywords.get("order"))
+    lacks_estimator = traits.chooses_estimator and measure.keywords.get("estimator") in (
+        None,
+        "auto",
+    )
+    if not (lacks_order or lacks_estimator):
+        return measure
+    spread, tried = np.linspace(0, len(starts) - 1, _WINDOWS_FOR_ORDER).astype(int), []
     for start in starts[np.unique(spread)]:
-        summary = _summary(partial(measure, table.during(start, start + size)), {})
-        chosen += summary["order"].tolist()[:1] if "order" in summary else []
-    return partial(measure, order=int(np.median(chosen))) if chosen else measure
+        with suppress(DataError), ignoring(UnreliableResultWarning):
+            tried.append(measure(table.during(start, start + size)))
+    if tried and lacks_order:
+        measure = partial(measure, order=int(np.median([result.order for result in tried])))
+    if tried and lacks_estimator:  # Nearest neighbours suit any window, and the others only some.
+        used = {result.estimator for result in tried}
+        measure = partial(measure, estimator=used.pop() if len(used) == 1 else "knn")
+    return measure
 
 
 def _slide(measure: Measure, span: Table, starts: Ints, size: int) -> pd.DataFrame:

@@ -1,11 +1,17 @@
-"""Ψ, Δ and Γ, the criteria for causal emergence of Rosas et al. (2020), for Gaussian series."""
+"""Ψ, Δ and Γ, the criteria for causal emergence of Rosas et al. (2020)."""
 
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
-from gemergence.arguments import whole_number
+from gemergence.arguments import one_of, whole_number
+from gemergence.arrays import Floats
 from gemergence.errors import DataError
+from gemergence.measures.estimators import MODEL_FREE
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
 from gemergence.results.diagnostics import Diagnostics, warn_caller
@@ -13,22 +19,27 @@ from gemergence.results.fitted import Settings
 from gemergence.results.psi import Psi
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording, Terms
+from gemergence.series.symbols import are_symbols
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Group, Micros, Names, joined
 from gemergence.series.wrapping import refuse_wrapped
-from gemergence.var.diagnostics import on_trials
-from gemergence.var.gaussian_information import informations, pair_products
+from gemergence.var.diagnostics import on_trials, on_wandering
+from gemergence.var.gaussian_information import informations, looks_gaussian, pair_products
 from gemergence.var.lags import Lags
 from gemergence.var.order import search_limit
 from gemergence.var.stationarity import UnitRoots
 from gemergence.var.trials import can_fit_offsets, fit_with_offsets_if_needed
-from gemergence.wording import listed
 
 _SPARE_ROWS = 10
 _ORDER_FOR_OFFSETS = 3
+_CHOICES = {
+    "gaussian": "Nothing shows that the series aren't Gaussian, so only correlation was used.",
+    "knn": "The series or their links are not Gaussian, so nearest neighbours were used.",
+    "discrete": "Every series takes only a few values, so their combinations were counted.",
+}
 
 
-@declared(Traits(history="lag", has_test=False))
+@declared(Traits(history="lag", has_test=False, chooses_estimator=True))
 @documented
 def psi(
     data: Data,
@@ -36,6 +47,8 @@ def psi(
     *,
     lag: int = 1,
     micros: Micros = None,
+    estimator: str = "auto",
+    theiler: int = 0,
     check: bool = True,
     angles: Angles = None,
 ) -> Psi:
@@ -47,8 +60,9 @@ def psi(
         Δ = maxⱼ [I(V; Xⱼ′) − Σᵢ I(Xᵢ; Xⱼ′)]
         Γ = maxⱼ I(V; Xⱼ′)
 
-    Each mutual information is that of Gaussian variables, so only correlation counts. The macro
-    may be any function of the micros at the same instant, linear or not.
+    The macro may be any function of the micros at the same instant, linear or not. A true Ψ above 0
+    is enough for causal emergence, but an estimate can get there by chance. `interval` and
+    `agent_null` tell whether it did.
 
     Parameters
     ----------
@@ -59,6 +73,11 @@ def psi(
     micros : list or dict, optional
         By default every other variable is a micro. A list names them instead, with a list for each
         one that is a vector: ``[["x1", "y1"], ["x2", "y2"]]``.
+    estimator : {"auto", "gaussian", "knn", "discrete"}
+        How to estimate each mutual information: from correlation alone, from nearest neighbours,
+        or by counting symbols. "auto" counts if no column has more than 16 values. Otherwise it is
+        "gaussian", unless the data shows that to be wrong.
+    $theiler
     $check
     $angles
 
@@ -83,8 +102,7 @@ def psi(
     True
     """
     recording = as_recording(data, angles=angles)
-    if recording.terms is None:
-        refuse_wrapped(recording)
+    one_of("estimator", estimator, ["auto", "gaussian", *MODEL_FREE])
     macros = recording.variables.group(macro)
     parts = recording.variables.named_micros(macros, micros)
     sizes = [len(group) for group in (macros, *parts.values())]
@@ -98,24 +116,59 @@ def psi(
             f"Only {rows} pairs of rows are {lag} apart with no gap between, and at least {needed} "
             "are needed. Use a shorter lag or more data."
         )
-    terms = recording.terms or Terms(offsets=_has_offsets(recording, tuple(range(len(macros)))))
-    information = informations(pair_products(recording, lag, terms.offsets), names, sizes)
-    diagnostics = _diagnose(recording, rows, terms, check)
-    return criteria(information, order=lag, n_obs=rows, diagnostics=diagnostics)
+    is_automatic, terms = estimator == "auto", recording.terms or Terms()
+    if is_automatic and are_symbols(recording):
+        estimator = "discrete"
+    if estimator != "discrete" and recording.terms is None:
+        refuse_wrapped(recording)
+        terms = Terms(offsets=_has_offsets(recording, tuple(range(len(macros)))))
+    centred = (
+        _from_trial_means(recording) if terms.offsets and estimator != "gaussian" else recording
+    )
+    if estimator == "auto":
+        estimator = "gaussian" if looks_gaussian(centred, lag) else "knn"
+
+    remarks = [_CHOICES[estimator]] if is_automatic else []
+    diagnostics = _diagnose(recording, rows, terms, remarks, check and estimator != "discrete")
+    settings = Settings(order=lag, n_obs=rows, estimator=estimator, diagnostics=diagnostics)
+    if estimator == "gaussian":
+        products = pair_products(recording, lag, terms.offsets)
+        return criteria(informations(products, names, sizes), **settings)
+    rows_of = _without_a_model(centred, names, sizes, lag, estimator, theiler)
+    return Psi(
+        to_macro=pd.Series(
+            rows_of(slice(1))[0], pd.Index(names, name="earlier", tupleize_cols=False)
+        ),
+        rows_of=rows_of,
+        **settings,
+    )
 
 
 def criteria(information: pd.DataFrame, **settings: Unpack[Settings]) -> Psi:
     """Ψ, Δ and Γ from the [later, earlier] mutual informations, in which the macro comes first."""
-    from_macro, from_micros = information.to_numpy()[:, 0], information.to_numpy()[:, 1:]
-    excess = from_macro - from_micros.sum(axis=1)
-    micros = information.index[1:].rename("target")
-    return Psi(
-        value=float(excess[0]),
-        deltas=pd.Series(excess[1:], micros),
-        gammas=pd.Series(from_macro[1:], micros),
-        information=information,
-        **settings,
-    )
+    settings.setdefault("estimator", "gaussian")
+    return Psi(to_macro=information.iloc[0], rows_of=information.to_numpy().__getitem__, **settings)
+
+
+def _without_a_model(
+    recording: Recording, names: list[Hashable], sizes: list[int], lag: int, kind: str, theiler: int
+) -> Callable[[slice], Floats]:
+    """A function that estimates some rows of the [later, earlier] mutual informations."""
+    from gemergence.information.pairs import Pairs  # The Gaussian estimator doesn't load this.
+
+    edges = pairwise(accumulate(sizes, initial=0))
+    groups = [tuple(range(first, end)) for first, end in edges]
+    return Pairs(recording, names, groups, lag, kind, theiler).informations
+
+
+def _from_trial_means(recording: Recording) -> Recording:
+    """The recording with each trial measured from its own mean."""
+    rows, values = recording.rows(0), recording.values.copy()
+    trials = recording.trials[rows.stretch]
+    for series in values:
+        means = np.bincount(trials, series[rows.position]) / np.bincount(trials).clip(1)
+        series[rows.position] -= means[trials]
+    return replace(recording, values=values)
 
 
 def _has_offsets(recording: Recording, macro: Group) -> bool:
@@ -129,9 +182,11 @@ def _has_offsets(recording: Recording, macro: Group) -> bool:
     return False
 
 
-def _diagnose(recording: Recording, rows: int, terms: Terms, check: bool) -> Diagnostics:
+def _diagnose(
+    recording: Recording, rows: int, terms: Terms, choice: list[str], check: bool
+) -> Diagnostics:
     given = recording.values.shape[1]
-    remarks = [f"{rows:,} pairs of rows were used, from {given:,} rows."]
+    remarks = [*choice, *recording.notes, f"{rows:,} pairs of rows were used, from {given:,} rows."]
     if terms.offsets:
         remarks.append(
             "The trials differ in offset, so each is measured from its own mean. In trials not "
@@ -143,11 +198,8 @@ def _diagnose(recording: Recording, rows: int, terms: Terms, check: bool) -> Dia
     for finding in findings:
         warn_caller(finding)
     roots = UnitRoots(recording)
-    if (suspects := roots.suspects(False) | roots.trending).any():
-        findings.append(
-            f"{listed(recording.names[suspects])} may not be stationary. A series that wanders or "
-            "has a trend tells much of its own future for that reason alone."
-        )
+    if wandering := list(on_wandering(recording, roots)):
+        findings += wandering
     elif roots.is_possible:
         remarks.append("No series wanders (Dickey–Fuller p < 0.05).")
     pvalues = dict(zip(recording.names, roots.pvalues(False).tolist(), strict=True))

@@ -7,6 +7,7 @@ from scipy import linalg
 
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
+from gemergence.measures.estimators import Options
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
 from gemergence.measures.systems import System, one_link
@@ -17,8 +18,8 @@ from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Group, Micros, Names, joined
 from gemergence.var import refusals
 from gemergence.var.design import Design
-from gemergence.var.estimate import Estimate
 from gemergence.var.lags import Lags
+from gemergence.var.rank import COLLINEAR
 
 # A macro counts as linear if the micros explain all but this share of its change from step to step.
 _ROUNDING = 0.01
@@ -35,6 +36,8 @@ def dynamical_dependence(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "state-space",
+    surrogates: int = 99,
+    seed: int = 0,
     covariates: Names = None,
     angles: Angles = None,
 ) -> Result[float]:
@@ -57,7 +60,9 @@ def dynamical_dependence(
     $order
     $test
     $check
-    $estimator
+    $any_estimator
+    $surrogates
+    $seed
     $covariates
     $angles
 
@@ -84,10 +89,12 @@ def dynamical_dependence(
     parts = recording.variables.named_micros(macros, micros)
     recording = recording.select(macros + joined(parts.values()))
     k, n = len(macros), recording.n_variables
+    options = Options(order, 1, test, check, estimator, surrogates, seed)
+    if not options.is_autoregression:  # The other estimators don't mind a macro that is redundant.
+        return dependence_in(options.system(recording, tuple(range(k))), tuple(range(k)))
     weights = _linear_components(recording, k)
     kept = tuple(np.delete(np.arange(n), k + replaceable(weights)).tolist())
-    estimate = Estimate(recording.select(kept), order, 1, test, check, estimator)
-    result = dependence_in(estimate, tuple(range(k)))
+    result = dependence_in(options.system(recording.select(kept)), tuple(range(k)))
     assert result.diagnostics is not None
     remarks = (_on_linearity(len(weights), k), *result.diagnostics.remarks)
     return replace(result, diagnostics=replace(result.diagnostics, remarks=remarks))
@@ -129,7 +136,7 @@ def _linear_components(recording: Recording, k: int) -> Floats:
     unexplained = level[macro, macro] - weights @ level[micro, macro]
     change = np.hstack([-np.eye(k), np.eye(k)])
     steps = change @ Design(Lags(recording.select(tuple(range(k))), 1), 1, Terms()).gram @ change.T
-    negligible = _ROUNDING**2 * steps / 2 + (2 * refusals.COLLINEAR) ** 2 * level[macro, macro]
+    negligible = _ROUNDING**2 * steps / 2 + (2 * COLLINEAR) ** 2 * level[macro, macro]
     ratios, directions = linalg.eigh(unexplained, negligible)
     return np.asarray(directions.T[ratios < 1] @ weights)
 

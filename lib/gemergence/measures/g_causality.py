@@ -8,10 +8,9 @@ G-autonomy is the same with the target as its own source. `gemergence.reference.
 just that, and `var.restrictions` gets the same numbers from a single fit.
 """
 
-from functools import partial
-
 import pandas as pd
 
+from gemergence.measures.estimators import Options
 from gemergence.measures.networks import network_of
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
@@ -20,7 +19,6 @@ from gemergence.results.result import Result
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Names
-from gemergence.var.estimate import Estimate
 from gemergence.var.networks import Groups
 
 
@@ -34,6 +32,8 @@ def granger(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    surrogates: int = 99,
+    seed: int = 0,
     covariates: Names = None,
     angles: Angles = None,
     groups: Groups = None,
@@ -53,7 +53,9 @@ def granger(
     $degree
     $test
     $check
-    $estimator
+    $any_estimator
+    $surrogates
+    $seed
     $covariates
     $angles
     $groups
@@ -84,8 +86,8 @@ def granger(
     0.7 0.0
     """
     recording = as_recording(data, covariates, angles)
-    fit = partial(Estimate, order=order, degree=degree, test=test, check=check, estimator=estimator)
-    return network_of(recording, fit, groups, conditional)
+    options = Options(order, degree, test, check, estimator, surrogates, seed)
+    return network_of(recording, options.system, groups, conditional)
 
 
 @declared(Traits(has_degree=True))
@@ -100,6 +102,8 @@ def causality(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    surrogates: int = 99,
+    seed: int = 0,
     covariates: Names = None,
     angles: Angles = None,
 ) -> Result[float]:
@@ -120,7 +124,9 @@ def causality(
     $degree
     $test
     $check
-    $estimator
+    $any_estimator
+    $surrogates
+    $seed
     $covariates
     $angles
 
@@ -147,8 +153,8 @@ def causality(
     """
     recording = as_recording(data, covariates, angles)
     sources, targets = recording.variables.link(source, target)
-    estimate = Estimate(recording, order, degree, test, check, estimator, targets=targets)
-    return one_link(estimate, sources, targets)
+    options = Options(order, degree, test, check, estimator, surrogates, seed)
+    return one_link(options.system(recording, targets=targets), sources, targets)
 
 
 @declared(Traits(has_degree=True))
@@ -162,6 +168,8 @@ def autonomy(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    surrogates: int = 99,
+    seed: int = 0,
     covariates: Names = None,
     angles: Angles = None,
 ) -> Result[float]:
@@ -180,7 +188,9 @@ def autonomy(
     $degree
     $test
     $check
-    $estimator
+    $any_estimator
+    $surrogates
+    $seed
     $covariates
     $angles
 
@@ -207,5 +217,5 @@ def autonomy(
     """
     recording = as_recording(data, covariates, angles)
     targets = recording.variables.group(target)
-    estimate = Estimate(recording, order, degree, test, check, estimator, targets=targets)
-    return one_link(estimate, targets, targets)
+    options = Options(order, degree, test, check, estimator, surrogates, seed)
+    return one_link(options.system(recording, targets=targets), targets, targets)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from gemergence.arrays import Floats
+from gemergence.measures.estimators import Options
 from gemergence.measures.protocol import Traits, declared
 from gemergence.measures.shared_text import documented
 from gemergence.measures.systems import System, labelled, one_number
@@ -12,7 +13,6 @@ from gemergence.results.emergence import Emergence
 from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Group, Names, joined
-from gemergence.var.estimate import Estimate
 from gemergence.var.questions import Question
 
 
@@ -27,6 +27,8 @@ def emergence(
     test: str | None = "robust",
     check: bool = True,
     estimator: str = "regression",
+    surrogates: int = 99,
+    seed: int = 0,
     covariates: Names = None,
     angles: Angles = None,
 ) -> Emergence:
@@ -45,7 +47,9 @@ def emergence(
     $degree
     $test
     $check
-    $estimator
+    $any_estimator
+    $surrogates
+    $seed
     $covariates
     $angles
 
@@ -74,8 +78,8 @@ def emergence(
     """
     recording = as_recording(data, covariates, angles)
     macros = recording.variables.group(macro)
-    estimate = Estimate(recording, order, degree, test, check, estimator, macro=macros)
-    return emergence_in(estimate, macros)
+    options = Options(order, degree, test, check, estimator, surrogates, seed)
+    return emergence_in(options.system(recording, macro=macros), macros)
 
 
 def emergence_in(system: System, macro: Group) -> Emergence:
@@ -88,7 +92,10 @@ def emergence_in(system: System, macro: Group) -> Emergence:
         Question(sources=[joined(micros)], targets=[macro]),
         Question(sources=[macro], targets=micros),
     )
-    value = autonomy.value.item() * upward.value.mean()  # Eq. 4
+    factors = autonomy.value.item(), upward.value.mean()
+    value = factors[0] * factors[1]  # Eq. 4
+    if max(factors) < 0:  # Without a model, chance can put both below zero. That isn't emergence.
+        value = -value
 
     def by_micro(title: str) -> Callable[[Floats], pd.Series]:
         names = variables.axis(title, micros)

@@ -23,6 +23,8 @@ class Traits:
     history: str = "order"  # The option that says how far back it looks.
     has_degree: bool = False
     has_test: bool = True
+    only_surrogates: bool = False  # Whether `surrogates=0`, not `test=None`, skips the test.
+    chooses_estimator: bool = False  # Whether its `estimator` can be "auto".
 
 
 _DECLARED: dict[Measure, Traits] = {}
@@ -51,4 +53,8 @@ def repeating(measure: Measure, observed: Fitted) -> Measure:
     options: dict[str, object] = {traits.history: observed.order, "check": False}
     if traits.has_test and observed.test != "F":  # The F-test stays, because it fits no trend.
         options["test"] = None
+    if traits.only_surrogates:
+        options["surrogates"] = 0
+    if traits.chooses_estimator:
+        options["estimator"] = observed.estimator
     return partial(measure, **options)

@@ -32,6 +32,24 @@ estimator : {"regression", "state-space"}
     "regression" fits the restricted model at the same order, as the paper does. "state-space"
     lets it see the whole past (Barnett and Seth 2015), and needs a stable, linear fit.
 """,
+    "any_estimator": """
+estimator : {"regression", "state-space", "products", "knn", "discrete"}
+    "regression" fits the restricted model at the same order, as the paper does. "state-space"
+    lets it see the whole past (Barnett and Seth 2015), and needs a stable, linear fit. "products"
+    also regresses on every product of two lags, or of up to `degree`. The last two assume no
+    model, and give twice the transfer entropy: "knn" from nearest neighbours, for numbers on a
+    scale, and "discrete" from counts, for symbols. They suit only a few variables and lags.
+""",
+    "surrogates": """
+surrogates : int
+    For the estimators that assume no model, how many shuffled copies of the data to test each link
+    against. With 0 there is no test.
+""",
+    "theiler": """
+theiler : int
+    For "knn", rows at most this many samples apart don't count as neighbours (a *Theiler window*).
+    In a smooth series such rows are alike for that reason alone, which biases the value.
+""",
     "covariates": """
 covariates : name or list of names, optional
     Columns that hold known drivers, such as a season or a stimulus. Every equation holds them, at

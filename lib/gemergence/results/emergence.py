@@ -66,18 +66,19 @@ class Emergence(Fitted):
 
     @property
     def floor(self) -> float:
-        """The value to expect if one of the two factors were only chance."""
+        """The value to expect if one of the two factors were only chance. With no model it is 0."""
         by_autonomy = (self.autonomy.floor or 0) * self.mean_upward
         return max(by_autonomy, self.autonomy.value * self._upward_floor)
 
     @property
     def debiased(self) -> float:
         """Eq. 4 with each factor less its own floor."""
-        return (self.autonomy.debiased or 0) * max(self.mean_upward - self._upward_floor, 0.0)
+        autonomy = max(self.autonomy.value - (self.autonomy.floor or 0), 0.0)
+        return autonomy * max(self.mean_upward - self._upward_floor, 0.0)
 
     @property
     def _upward_floor(self) -> float:
-        return float(np.asarray(self.upward.floor).mean())
+        return 0.0 if self.upward.floor is None else float(np.asarray(self.upward.floor).mean())
 
     @property
     def _weaker(self) -> Result[float]:
@@ -185,8 +186,9 @@ class Emergence(Fitted):
             for suffix, values in (("", part.value), (" p", part.pvalue))
             if values is not None
         }
+        floor = "; the floor is what chance gives" if "floor" in shown else ""
         return {
-            "G-emergence = G-autonomy × mean upward; the floor is what chance gives": frame[shown],
+            f"G-emergence = G-autonomy × mean upward{floor}": frame[shown],
             f"Each micro's G-causality{pvalues}": pd.DataFrame(
                 links, self.upward.value.index.tolist()
             ),

@@ -7,6 +7,7 @@ from gemergence.errors import Advice, Remedy
 from gemergence.results.diagnostics import Diagnostics, warn_caller
 from gemergence.series import cleaning
 from gemergence.series.recording import Recording
+from gemergence.series.symbols import are_symbols
 from gemergence.var import signs, trials
 from gemergence.var.default_test import Disputed
 from gemergence.var.model import Model
@@ -15,6 +16,7 @@ from gemergence.var.protection import Preparation
 from gemergence.var.refusals import FOR_LINEAR_MACROS
 from gemergence.var.routes import Route
 from gemergence.var.stability import LARGEST_STABLE_ROOT, spectral_radius
+from gemergence.var.stationarity import UnitRoots
 from gemergence.wording import are, listed
 
 _NEARLY_LINEAR = 0.01
@@ -65,12 +67,13 @@ def diagnose(model: Model, handling: Handling, check: bool) -> Diagnostics:
     )
 
 
-def _on_the_fit(model: Model) -> Iterator[str]:
-    recording, fit = model.recording, model.fit
+def on_rows(recording: Recording, used: int) -> Iterator[str]:
+    """How the data was read, and how much of it was used."""
     given = recording.values.shape[1]
     gaps = given - recording.n_rows(0)
+    yield from recording.notes
     yield (
-        f"{fit.n_obs:,} of {given:,} rows were used"
+        f"{used:,} of {given:,} rows were used"
         + (f", in {recording.n_trials:,} trials" if recording.n_trials > 1 else "")
         + (
             f"; values are missing or left out in {gaps:,}, and no lag reaches across a gap."
@@ -78,6 +81,23 @@ def _on_the_fit(model: Model) -> Iterator[str]:
             else "."
         )
     )
+    if not recording.names.is_unique:
+        angles = are(recording.names[recording.names.duplicated()])
+        yield f"{angles} taken as an angle, by its cosine and sine together."
+
+
+def on_wandering(recording: Recording, roots: UnitRoots) -> Iterator[str]:
+    """A caution about series that wander or have a trend, for measures that don't allow for it."""
+    if (suspects := roots.suspects(False) | roots.trending).any():
+        yield (
+            f"{listed(recording.names[suspects])} may not be stationary. A series that wanders or "
+            "has a trend tells much of its own future for that reason alone."
+        )
+
+
+def _on_the_fit(model: Model) -> Iterator[str]:
+    recording = model.recording
+    yield from on_rows(recording, model.fit.n_obs)
     if model.searched_to and model.order > model.searched_to:
         yield f"The order was raised to {model.order}, to reach a strong link at about that lag."
     elif model.searched_to == 1:
@@ -86,9 +106,6 @@ def _on_the_fit(model: Model) -> Iterator[str]:
         yield f"The order was chosen from 1 to {model.searched_to}."
     if recording.n_covariates:
         yield "Every equation also holds the covariates, at the same time and at each lag."
-    if not recording.names.is_unique:
-        angles = are(recording.names[recording.names.duplicated()])
-        yield f"{angles} taken as an angle, by its cosine and sine together."
     if recording.independent_share < 1:
         yield "The mean over trials has been removed, so the tests count one trial fewer."
     if model.terms.offsets:
@@ -250,6 +267,11 @@ def _on_nonlinearity(model: Model, found: signs.Nonlinearity) -> str:
         f"the model leaves of {listed([names[found.target]])}. A model that lacks such a term can "
         "miss links and find false ones. "
     )
-    if first == second:
-        return Advice(finding, "To add squares, use ", Remedy("degree", 2), ".")
-    return finding + "No degree adds such a product, so add it as a column."
+    return Advice(
+        finding,
+        "G-causality needs no model with ",
+        Remedy("estimator", "discrete" if are_symbols(model.recording) else "knn"),
+        ". If there are too many variables for that, ",
+        Remedy("estimator", "products"),
+        " adds every such term.",
+    )

@@ -11,10 +11,13 @@ import pandas as pd
 from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
 from gemergence.series.recording import Recording
-from gemergence.var import refusals
+from gemergence.var.rank import COLLINEAR
 from gemergence.wording import drop, listed
 
 _CERTAIN = 1e-12  # A share of variance this small is only rounding.
+_ROWS_EXAMINED = 1024
+_SURPRISING = 5.0  # As −ln(probability), after allowing for the number of places looked in.
+_HARMLESS = 0.1  # A smaller departure from a Gaussian changes information by under 0.005 nats.
 
 
 def informations(covariance: Floats, names: list[Hashable], sizes: list[int]) -> pd.DataFrame:
@@ -53,7 +56,7 @@ def informations(covariance: Floats, names: list[Hashable], sizes: list[int]) ->
 def _whitening(covariance: Floats, groups: Ints, labels: pd.Index) -> Floats:
     """For each row of `groups`, a matrix that makes its variables uncorrelated, of variance 1."""
     variances, directions = np.linalg.eigh(covariance[groups[:, :, None], groups[:, None, :]])
-    least = np.maximum(refusals.COLLINEAR**2 * variances[:, -1], _CERTAIN)
+    least = np.maximum(COLLINEAR**2 * variances[:, -1], _CERTAIN)
     if (degenerate := variances[:, 0] < least).any():
         cause = "has collinear components, or one that is" if groups.shape[1] > 1 else "is"
         raise DataError(
@@ -76,3 +79,43 @@ def pair_products(recording: Recording, lag: int, offsets: bool) -> Floats:
         sums[:, used] += np.add.reduceat(pairs, firsts, axis=1)
     norms = np.tile(np.sqrt(np.vecdot(values, values)), 2)
     return (products - sums / np.maximum(counts, 1) @ sums.T) / np.outer(norms, norms)
+
+
+def looks_gaussian(recording: Recording, lag: int) -> bool:
+    """Whether nothing shows that each variable and each other, `lag` later, aren't Gaussian.
+
+    If they are, neither is skewed or heavy-tailed. And what a straight line leaves of the later one
+    has a mean and a variance that don't depend on the earlier. Each of these is a mean of products
+    of Hermite polynomials, and should be zero.
+    """
+    total = recording.n_rows(lag)
+    positions = recording.locate(lag, np.arange(0, total, -(-total // _ROWS_EXAMINED))).position
+    x, y = (_standardised(recording.values.take(positions - back, axis=1)) for back in (lag, 0))
+    n = len(positions)
+    x2, y2 = x * x, y * y
+    second, third = (x2 - 1) / 2**0.5, x * (x2 - 3) / 6**0.5
+    slope = y @ x.T / n
+    variance = np.maximum(1 - slope**2, _CERTAIN)
+
+    def with_error(term: Floats) -> Floats:
+        return np.asarray((y @ term.T - slope * np.vecdot(x, term)) / n / np.sqrt(variance))
+
+    def with_squared_error(term: Floats) -> Floats:
+        sums = y2 @ term.T - 2 * slope * (y @ (x * term).T) + slope**2 * np.vecdot(x2, term)
+        return np.asarray(sums / n / variance / 2**0.5)
+
+    shapes = [third.mean(axis=1), (np.vecdot(x2, x2) / n - 3) / 24**0.5]
+    pairs = [with_error(second), with_error(third), *map(with_squared_error, (x, second))]
+    means = np.array([*map(np.diag, shapes), *pairs])
+    # Rows that resemble the ones before them count for less.
+    memory = abs(np.vecdot(x[:, 1:], x[:, :-1]) / n)
+    shared = memory[:, None] * memory**2
+    surprises = means**2 * n * (1 - shared) / (1 + shared) / 2 - np.log(means.size)
+    return not ((surprises > _SURPRISING) & (abs(means) > _HARMLESS)).any()
+
+
+def _standardised(series: Floats) -> Floats:
+    series -= series.mean(axis=1, keepdims=True)
+    return np.asarray(
+        series / np.sqrt(np.vecdot(series, series) / series.shape[1] + 1e-300)[:, None]
+    )

@@ -1,0 +1,1 @@
+"""The estimators' compiled loops. The tests hold each equal to a plain version in NumPy."""
