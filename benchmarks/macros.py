@@ -97,7 +97,7 @@ def simulated(rng: Generator, planted: int, samples: int = SAMPLES) -> np.ndarra
 
 
 UNLIKE = [[1, -memory] for memory in (0.95, 0.8, 0.5, 0, -0.5)]
-RHYTHMS = [[1, -1.9 * np.cos(speed), 0.9025] for speed in (0.2, 0.25, 0.3, 0.6, 1)]
+RHYTHMS = [[1, -2 * 0.98 * np.cos(speed), 0.98**2] for speed in (0.05, 0.07, 0.1, 0.3, 0.32)]
 SYSTEMS = {
     "Null: White noise": lambda rng: rng.standard_normal((SAMPLES, VARIABLES)),
     "Null: Like sources, mixed": lambda rng: sources(rng, *[[1, -0.9]] * VARIABLES),
@@ -105,14 +105,14 @@ SYSTEMS = {
     "Null: The same, changing variance": lambda rng: sources(
         rng, *UNLIKE, noise=garch(rng, (SAMPLES + 200, VARIABLES))
     ),
-    "Null: Unrelated rhythms, mixed": lambda rng: sources(rng, *RHYTHMS),
+    "Null: Slow, unrelated rhythms, mixed": lambda rng: sources(rng, *RHYTHMS),
     "Power: A planted macro": partial(simulated, planted=2),
     "Power: The same, 300 rows": partial(simulated, planted=2, samples=300),
 }
 
 
 def search_rejects(system, rng: Generator) -> list[bool]:
-    found = ge.find_macro(system(rng), 2, starts=5, seed=int(rng.integers(2**32)))
+    found = ge.find_macro(system(rng), 2, starts=10, seed=int(rng.integers(2**32)))
     return [p <= 0.05 for p in (found.pvalue, found.pvalue_random, found.pvalue_interaction)]
 
 

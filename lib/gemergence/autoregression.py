@@ -386,7 +386,7 @@ class Autoregression:
         dimension : int
             How many weighted sums make up the macro. It must be less than the number of variables.
         starts : int
-            How many random macros to start from. There are usually many local optima.
+            How many macros to start from, most of them random. There are usually many optima.
         seed : int
             The same seed gives the same starts.
 

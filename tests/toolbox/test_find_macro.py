@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import linalg, optimize
 
 import gemergence as ge
+from gemergence.experiments import study
 from gemergence.var.kernels import descent
 from gemergence.var.projections import Landscape
 from gemergence.var.stability import spectral_radius
@@ -73,6 +74,15 @@ def test_a_planted_macro_is_recovered_however_sharp_the_spectrum(radius):
     assert search.value < 1e-9 and degrees_between(search.weights, truth) < 0.01
 
 
+@pytest.mark.parametrize("is_mixed", [False, True])
+def test_a_macro_in_a_narrow_valley_is_found(is_mixed):
+    model = study.model(0.05)  # About one random start in a hundred leads to its perfect macro.
+    mixing = np.random.default_rng(0).normal(size=(8, 8)) if is_mixed else np.eye(8)
+    lags = mixing @ model.coefficients @ np.linalg.inv(mixing)
+    mixed = ge.Autoregression(lags, mixing @ model.noise @ mixing.T)
+    assert all(mixed.find_macro(2, starts=20, seed=seed).value < 1e-9 for seed in range(5))
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(0, 1000), st.integers(1, 4), st.sampled_from([0.3, 0.95, 0.9999]))
 def test_the_grid_gives_the_exact_value_and_its_gradient(seed, dimension, radius):
@@ -90,7 +100,7 @@ def test_a_planted_macro_is_recovered_from_data(found):
     assert degrees_between(found.weights, planted()[1]) < 10
     others = found.baselines
     assert found.value < found.held_out < 3 * others.floor < others.principal_components
-    assert found.pvalue < 0.01 and found.breadth > 3
+    assert found.pvalue == 1 / 128 and found.breadth > 3
 
 
 def test_values_are_those_of_dynamical_dependence(data, found):
@@ -139,6 +149,12 @@ def test_trials_and_gaps_are_respected():
     search = ge.find_macro(trials, 2, order=3, starts=30)
     assert search.n_obs == 40 * 97 - 14 * 4
     assert degrees_between(search.weights, truth) < 15 and search.pvalue < 0.01
+
+
+def test_angles_and_covariates_are_taken_as_by_the_measures(data):
+    wider = data.assign(phase=(data["x0"] / data["x0"].std() * 0.2).cumsum() % (2 * np.pi))
+    search = ge.find_macro(wider, starts=3, order=1, angles="phase", covariates="x5")
+    assert list(search.weights) == ["x0", "x1", "x2", "x3", "x4", "cos phase", "sin phase"]
 
 
 def test_an_unrelated_channel_is_called_what_it_is():

@@ -1,6 +1,9 @@
 """Finding a macro in data, and judging it on rows that the search never saw."""
 
+from itertools import product
+
 import numpy as np
+import pandas as pd
 from scipy import linalg
 
 from gemergence.arrays import Floats, Ints
@@ -19,20 +22,20 @@ from gemergence.runtime.blas import one_blas_thread
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording
 from gemergence.series.table import Data
-from gemergence.series.variables import Names
+from gemergence.series.variables import Angles, Names
 from gemergence.series.wrapping import refuse_wrapped
 from gemergence.var import rank
 from gemergence.var.model import Model, choose_model
 from gemergence.var.order import MAX_ORDER, search_limit
 from gemergence.var.projections import Landscape, orthonormal, widest_angle
 from gemergence.var.search import optima
+from gemergence.var.starts import starting_macros
 from gemergence.var.state_space import fitted_process
 
 _MOST_LAGS = 512  # Of all variables together, when the order is chosen. Time grows as its cube.
 _CANDIDATES = 3  # This many optima of the first half are refined, and the best is held out.
 _LEAST_LEADS = 3  # Leads are examined at this many lags or more.
-_BLOCKS = 16
-_REVERSALS = 999
+_BLOCKS = 8  # More would be too short for slow rhythms, and fewer would cost power.
 
 
 @documented
@@ -44,6 +47,7 @@ def find_macro(
     starts: int = 100,
     seed: int = 0,
     covariates: Names = None,
+    angles: Angles = None,
 ) -> MacroSearch:
     """Find the weighted sums of the variables that come closest to having a law of their own.
 
@@ -60,9 +64,10 @@ def find_macro(
         How many lags, or past values, of each variable to use, or the criterion that chooses this.
         A criterion goes no higher than half of the data can support, or than 512 / variables.
     starts : int
-        How many random macros to start from. There are usually many local optima.
+        How many macros to start from, most of them random. There are usually many local optima.
     $seed
     $covariates
+    $angles
 
     Returns
     -------
@@ -94,7 +99,7 @@ def find_macro(
     >>> found.held_out < 0.01 < found.baselines.principal_components
     True
     """
-    given = as_recording(data, covariates)
+    given = as_recording(data, covariates, angles)
     units = _units(given)
     check_search(len(units.kept), dimension, starts, seed)
     recording = given.select(tuple(units.kept))
@@ -106,9 +111,11 @@ def find_macro(
     searched, judged = (_fitted_half(half, model.order) for half in (first, second))
 
     rng = np.random.default_rng(seed)
-    macros = best_macros(whole, units, whole.random_macros(starts, dimension, rng))
+    macros = best_macros(whole, units, starting_macros(whole, starts, dimension, rng))
     with one_blas_thread():
-        [early, *_] = optima(searched, searched.random_macros(starts, dimension, rng), _CANDIDATES)
+        [early, *_] = optima(
+            searched, starting_macros(searched, starts, dimension, rng), _CANDIDATES
+        )
     weights = early.macro @ searched.unmixing
     random = searched.random_macros(RANDOM_MACROS, dimension, rng) @ searched.unmixing
     principal = _units(_halves(given)[0], units.kept).principal_components(dimension)
@@ -117,7 +124,7 @@ def find_macro(
         macros=macros,
         starts=starts,
         baselines=baselines(judged, weights, principal, random),
-        pvalue_interaction=_interaction_pvalue(first, second, weights, model.order, rng),
+        pvalue_interaction=_interaction_pvalue(first, second, weights, model.order),
         drift=float(widest_angle(whole.macro_of(best), whole.macro_of(weights))),
         order=model.order,
         n_obs=model.fit.n_obs,
@@ -135,7 +142,10 @@ def _units(recording: Recording, kept: list[int] | None = None) -> Units:
     covariance = _covariance(recording)
     if kept is None:
         kept = list(rank.independent(rank.correlations(covariance), tuple(range(len(covariance)))))
-    return Units(recording.names, recording.scales, covariance, kept)
+    names = recording.names.tolist()
+    for sine in np.flatnonzero(recording.names.duplicated()):  # An angle has two columns.
+        names[sine - 1 : sine + 1] = f"cos {names[sine]}", f"sin {names[sine]}"
+    return Units(pd.Index(names, tupleize_cols=False), recording.scales, covariance, kept)
 
 
 def _halves(recording: Recording) -> tuple[Recording, Recording]:
@@ -155,15 +165,15 @@ def _fitted_half(half: Recording, order: int) -> Landscape:
         ) from error
 
 
-def _interaction_pvalue(
-    first: Recording, second: Recording, weights: Floats, order: int, rng: np.random.Generator
-) -> float:
+def _interaction_pvalue(first: Recording, second: Recording, weights: Floats, order: int) -> float:
     """Test the null that the macro is made of sources that interact with nothing.
 
     Any such source is a perfect macro, and a dull one. However it is mixed in, it leads every
     variable exactly as much as it follows it. So, in each block of the second half, its lead would
-    be as likely to have either sign, and the null gives each block a random one.
+    be as likely to have either sign, and the null tries every choice of signs.
     """
+    # Slow series would tie one block to the next. Their changes have leads of the same kind.
+    first, second = (_changes(half) for half in (first, second))
     root = np.linalg.cholesky(_covariance(first))
     whitening = np.linalg.inv(root)  # This makes the variables uncorrelated, and of variance 1.
     macro, lags = orthonormal(weights @ root), max(order, _LEAST_LEADS)
@@ -173,16 +183,22 @@ def _interaction_pvalue(
     rest = linalg.null_space(macro).T @ _leads(first, first.rows(lags).position, lags, whitening)
     rest = orthonormal(rest)
     leads = (leads - leads @ rest.T @ rest).reshape(_BLOCKS, -1)
-    signs = np.vstack([np.ones(_BLOCKS), rng.choice([-1.0, 1.0], (_REVERSALS, _BLOCKS))])
+    # The first of these is the data's own. Reversing every block at once would change nothing.
+    signs = np.array([(1, *others) for others in product((1, -1), repeat=_BLOCKS - 1)])
     squared_sums = np.vecdot(signs @ (leads @ leads.T), signs)
     return share_as_high(squared_sums[1:], squared_sums[0])
+
+
+def _changes(recording: Recording) -> Recording:
+    changes = recording.mapped(lambda series: np.diff(series, prepend=0))
+    return changes.keeping(recording.is_present(1))
 
 
 def _leads(recording: Recording, rows: Ints, lags: int, whitening: Floats) -> Floats:
     """Σ x(t − lag) y(t) − x(t) y(t − lag) over the `rows`, as [x, lag and y]."""
     now = recording.values[:, rows].T
     products = (recording.values[:, rows - lag] @ now for lag in range(1, lags + 1))
-    return np.hstack([whitening @ (product - product.T) @ whitening.T for product in products])
+    return np.hstack([whitening @ (lagged - lagged.T) @ whitening.T for lagged in products])
 
 
 def _on_the_data(given: Recording, model: Model) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from gemergence.var.exact import lag_covariance
 from gemergence.var.projections import Landscape, widest_angle
 from gemergence.var.rank import COLLINEAR, correlations
 from gemergence.var.search import optima
+from gemergence.var.starts import starting_macros
 from gemergence.var.state_space import Process
 
 MOST_VARIABLES = 300  # Their spectral matrices then take up to about a gigabyte.
@@ -66,7 +67,10 @@ class Units:
         # If some variables determine others, this gives the smallest weights that will do.
         standard = loadings @ np.linalg.pinv(correlations(self.covariance), COLLINEAR**2, True)
         shares = (np.linalg.qr(standard.T).Q ** 2).mean(axis=1)
-        axes = pd.RangeIndex(1, len(weights) + 1, name="component"), self.names.rename("variable")
+        axes = (
+            pd.RangeIndex(1, len(weights) + 1, name="component"),
+            self.names.to_flat_index().rename("variable"),
+        )
         return (
             pd.DataFrame(standard / (self._deviations * self.scales), *axes),
             pd.DataFrame(loadings, *axes),
@@ -87,7 +91,7 @@ def search_in_model(
     landscape, rng = Landscape(process), np.random.default_rng(seed)
     white = lag_covariance(landscape.process)[:n, :n]
     units = Units(names, scales, landscape.mixing @ white @ landscape.mixing.T, list(range(n)))
-    macros = best_macros(landscape, units, landscape.random_macros(starts, dimension, rng))
+    macros = best_macros(landscape, units, starting_macros(landscape, starts, dimension, rng))
     best = units.on_kept(macros[0].weights.to_numpy())
     random = landscape.random_macros(RANDOM_MACROS, dimension, rng) @ landscape.unmixing
     return MacroSearch(

@@ -99,7 +99,7 @@ class MacroSearch(Fitted):
     macros : tuple of Macro
         Up to ten distinct optima, best first. `optima` is their table.
     starts : int
-        How many random macros the search started from.
+        How many macros the search started from.
     baselines : Baselines
         The search's macro beside others. For data, all are chosen on the first half of the rows and
         measured on the second.
@@ -233,7 +233,7 @@ class MacroSearch(Fitted):
             return macros.baselines(self.baselines, self._is_of_data, ax)
         if of == "optima":
             return macros.optima(self.optima, ax)
-        held_out = "" if self.held_out is None else f", {self.held_out:.3g} on held-out rows"
+        held_out = "" if self.held_out is None else f" (held out: {self.held_out:.3g})"
         return macros.loadings(self.loadings, f"Dependence {self.value:.3g} nats{held_out}", ax)
 
     def remarks(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The search for the macros of least dynamical dependence, from many random starts."""
+"""The search for the macros of least dynamical dependence, from many starts."""
 
 from typing import NamedTuple
 
