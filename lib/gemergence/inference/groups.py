@@ -19,9 +19,9 @@ from gemergence.measures.shared_text import documented
 from gemergence.results.group import GroupEmergence
 from gemergence.series import boxes
 from gemergence.series.motion import MACROS, Motion, motion_of
-from gemergence.series.positions import Positions
+from gemergence.series.positions import Positions, coordinate_trials
 from gemergence.series.recording import MAX_REGRESSORS, Recording, Terms
-from gemergence.trajectories import Tracks, _trials_of
+from gemergence.trajectories import Tracks
 from gemergence.var.design import Design
 from gemergence.var.lags import Lags
 from gemergence.var.questions import Question
@@ -107,9 +107,7 @@ def group_emergence(
     >>> test.pvalue, test.is_emergent
     (0.025, True)
     """
-    trials = _trials_of(positions.positions if isinstance(positions, Tracks) else positions)
-    agents = [f"agent {i}" for i in range(trials[0].shape[1])]
-    agents = positions.agents if isinstance(positions, Tracks) else agents
+    trials, agents, notes = _read(positions)
     motion = _checked_motion(trials, box, fill, smooth)
     is_whole = np.asarray(~np.isnan(motion.velocities).any(axis=(1, 2)))
     axes = _axes(motion.headings[is_whole])
@@ -140,6 +138,7 @@ def group_emergence(
         macro=pd.Series(series, name=name).rename_axis("frame"),
         mean=mean,
         null_means=null_means,
+        data_notes=notes,
     )
 
 
@@ -199,6 +198,16 @@ def _measure_surrogate(
     shifter: Shifter, encoding: _Encoding, rng: np.random.Generator
 ) -> tuple[float, float]:
     return encoding.measure(shifter.shifted(rng))
+
+
+def _read(positions: Positions | Tracks) -> tuple[list[Floats], list[str], tuple[str, ...]]:
+    """The trials, the agents' names, and any notes on how they were read."""
+    if isinstance(positions, Tracks):
+        return coordinate_trials(positions.positions), positions.agents, positions.notes
+    if isinstance(positions, pd.DataFrame):
+        raise DataError("Turn the table into tracks first, with trajectories.from_table(table).")
+    trials = coordinate_trials(positions)
+    return trials, [f"agent {number}" for number in range(trials[0].shape[1])], ()
 
 
 def _checked_motion(trials: list[Floats], box: ArrayLike | None, fill: int, smooth: int) -> Motion:

@@ -53,6 +53,7 @@ class GroupEmergence(NullTest):
     macro: pd.Series
     mean: float
     null_means: Floats
+    data_notes: tuple[str, ...] = ()
 
     @property
     def is_emergent(self) -> bool:
@@ -66,10 +67,14 @@ class GroupEmergence(NullTest):
         If the macro changes slowly, surrogates understate how far its mean can stray by chance. So
         this is the larger of their p-value and that of a t-test over the quarters of the recording.
         """
-        above, below = (share_as_high(sign * self.null_means, sign * self.mean) for sign in (1, -1))
         quarters = [part.mean() for part in np.array_split(self.macro.dropna().to_numpy(), 4)]
         gap, error = abs(np.mean(quarters) - self.null_means.mean()), np.std(quarters, ddof=1) / 2
-        return min(1.0, 2 * max(min(above, below), float(stdtr(3, -gap / error))))
+        return max(self._pvalue_of_shifts, 2 * float(stdtr(3, -gap / error)))
+
+    @property
+    def _pvalue_of_shifts(self) -> float:
+        above, below = (share_as_high(sign * self.null_means, sign * self.mean) for sign in (1, -1))
+        return min(1.0, 2 * min(above, below))
 
     @property
     def is_coordinated(self) -> bool:
@@ -146,6 +151,11 @@ class GroupEmergence(NullTest):
             f"heading, {self.result.mean_upward:.3g}. Of {len(self.macro):,} frames, "
             f"{self.n_obs:,} had every agent in view for long enough to be used.",
         ]
+        if self._pvalue_of_shifts <= LEVEL < self.pvalue_mean:
+            notes.append(
+                "The mean lies outside most surrogates', but that alone isn't enough: it must "
+                "also differ steadily from one quarter of the recording to the next."
+            )
         if self.is_emergent or self.is_coordinated:
             notes.append(
                 "Agents that all follow one outside cue, such as a feeder or a change of light, "
@@ -153,4 +163,4 @@ class GroupEmergence(NullTest):
             )
         if len(self.null) < 2 / LEVEL - 1:
             notes.append("Coordination can't reach the 5% level with fewer than 39 surrogates.")
-        return tuple(notes)
+        return (*notes, *self.data_notes)
