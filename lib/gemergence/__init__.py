@@ -12,7 +12,15 @@ from gemergence.runtime import sources  # noqa: F401  (notes the code as it is w
 if TYPE_CHECKING:
     from gemergence import reference, trajectories
     from gemergence.autoregression import Autoregression
-    from gemergence.inference import agent_null, interval, permutation_test, sensitivity, windows
+    from gemergence.inference import (
+        agent_null,
+        find_macro,
+        group_emergence,
+        interval,
+        permutation_test,
+        sensitivity,
+        windows,
+    )
     from gemergence.io import read_table
     from gemergence.measures import (
         adjusted_r2,
@@ -43,7 +51,9 @@ __all__ = [
     "direction",
     "dynamical_dependence",
     "emergence",
+    "find_macro",
     "granger",
+    "group_emergence",
     "interval",
     "partial_granger",
     "permutation_test",
@@ -61,7 +71,16 @@ _HOMES = {
     "Autoregression": "autoregression",
     "read_table": "io",
     **dict.fromkeys(
-        ["agent_null", "interval", "permutation_test", "sensitivity", "windows"], "inference"
+        [
+            "agent_null",
+            "find_macro",
+            "group_emergence",
+            "interval",
+            "permutation_test",
+            "sensitivity",
+            "windows",
+        ],
+        "inference",
     ),
 }
 
