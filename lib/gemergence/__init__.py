@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from gemergence.autoregression import Autoregression
     from gemergence.inference import (
         agent_null,
+        compare,
         find_macro,
         group_emergence,
         interval,
         permutation_test,
         sensitivity,
+        spectrogram,
         windows,
     )
     from gemergence.io import read_table
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
         psi,
         select_order,
         spectral,
+        transfer_entropy,
     )
 
 __all__ = [
@@ -47,6 +50,7 @@ __all__ = [
     "autonomy",
     "band_causality",
     "causality",
+    "compare",
     "dickey_fuller",
     "direction",
     "dynamical_dependence",
@@ -63,7 +67,9 @@ __all__ = [
     "select_order",
     "sensitivity",
     "spectral",
+    "spectrogram",
     "trajectories",
+    "transfer_entropy",
     "windows",
 ]
 
@@ -73,11 +79,13 @@ _HOMES = {
     **dict.fromkeys(
         [
             "agent_null",
+            "compare",
             "find_macro",
             "group_emergence",
             "interval",
             "permutation_test",
             "sensitivity",
+            "spectrogram",
             "windows",
         ],
         "inference",

@@ -8,6 +8,7 @@ from gemergence.measures.g_emergence import emergence
 from gemergence.measures.partial_causality import partial_granger
 from gemergence.measures.spectral_causality import band_causality, spectral
 from gemergence.measures.time_reversal import direction
+from gemergence.measures.transfer import transfer_entropy
 
 __all__ = [
     "adjusted_r2",
@@ -23,4 +24,5 @@ __all__ = [
     "psi",
     "select_order",
     "spectral",
+    "transfer_entropy",
 ]

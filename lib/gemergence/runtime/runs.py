@@ -77,7 +77,8 @@ def store_for(function: Callable[..., Any], tasks: Sequence[Mapping[str, Any]]) 
     except Exception:  # A lambda, say, can't be pickled.
         return None
     ours = set(filter(sources.is_ours, finder.modules))
-    others = {module.partition(".")[0] for module in finder.modules - ours}
+    # Where pyarrow is installed, pandas keeps its text in it, such as a table's column names.
+    others = {module.partition(".")[0] for module in finder.modules - ours} - {"pyarrow"}
     return Store(function, ours) if others <= {*_LIBRARIES, *sys.stdlib_module_names} else None
 
 
