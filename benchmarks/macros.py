@@ -15,7 +15,7 @@ import gemergence as ge
 from benchmarks.series import garch, repeat
 from benchmarks.swarms import COUPLED, FISHLIKE, Swarm
 from benchmarks.timing import Row, best_times
-from gemergence.series.motion import MACROS
+from gemergence.series.group_macros import MACROS
 from gemergence.var.stability import spectral_radius
 
 RUNS = 400

@@ -10,7 +10,8 @@ from scipy.stats import ortho_group
 
 import gemergence as ge
 from gemergence.inference.shifts import Shifter
-from gemergence.series.motion import MACROS, motion_of
+from gemergence.series.group_macros import MACROS
+from gemergence.series.motion import motion_of
 
 SIDE = 20.0
 

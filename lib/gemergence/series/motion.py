@@ -1,6 +1,5 @@
 """How a group of agents moves, described in ways that need no origin, no axes and no units."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,7 @@ class Motion(NamedTuple):
     def from_centre(self) -> Floats:
         """Where each agent is, seen from the group's centre."""
         if self.sides is None:
-            return np.asarray(self.positions - _mean_over_agents(self.positions)[:, None])
+            return np.asarray(self.positions - mean_over_agents(self.positions)[:, None])
         centre = boxes.centre_in_box(self.positions, self.sides)
         return boxes.shortest(self.positions - centre[:, None], self.sides)
 
@@ -50,33 +49,7 @@ def motion_of(trials: list[Floats], sides: Floats | None, fill: int, smooth: int
         trials = [boxes.unwrapped(trial, sides) for trial in trials]
     trials = [cleaned(trial, fill, smooth) for trial in trials]
     velocities = np.concatenate([cleaned(trial, difference=True) for trial in trials])
-    return Motion(np.concatenate(trials), velocities, _directions(velocities), sides)
-
-
-def polarisation(motion: Motion) -> Floats:
-    """The length of the mean heading: 1 if all head the same way, and near 0 if they don't."""
-    return lengths(_mean_over_agents(motion.headings))
-
-
-def milling(motion: Motion) -> Floats:
-    """The length of the mean of (direction from the centre × heading): 1 if all circle one way."""
-    products = _directions(motion.from_centre()).mT @ motion.headings / motion.headings.shape[1]
-    # In two dimensions or three, these differences are the terms of the cross product.
-    turning = (products - products.mT).reshape(len(products), -1)
-    return np.asarray(lengths(turning) / np.sqrt(2))
-
-
-def spread(motion: Motion) -> Floats:
-    """The root mean square distance from the centre."""
-    offsets = motion.from_centre()
-    return np.asarray(lengths(offsets.reshape(len(offsets), -1)) / np.sqrt(offsets.shape[1]))
-
-
-MACROS: dict[str, Callable[[Motion], Floats]] = {
-    "polarisation": polarisation,
-    "milling": milling,
-    "spread": spread,
-}
+    return Motion(np.concatenate(trials), velocities, directions(velocities), sides)
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -84,13 +57,13 @@ def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt(vectors**2 @ np.ones(vectors.shape[-1])))
 
 
-def _directions(vectors: Floats) -> Floats:
+def directions(vectors: Floats) -> Floats:
     """Unit vectors, or zero for one that is only rounding error. NaN stays NaN."""
     sizes = lengths(vectors)
     least = _ROUNDING * np.nansum(sizes) / sizes.size
     return np.asarray(vectors / np.where(sizes > least, sizes, np.inf)[..., None])
 
 
-def _mean_over_agents(vectors: Floats) -> Floats:
+def mean_over_agents(vectors: Floats) -> Floats:
     agents = vectors.shape[1]
     return np.full(agents, 1 / agents) @ vectors
