@@ -128,8 +128,12 @@ SHARED: dict[tuple[str, str], Make] = {
     ("A step of 4 and a step back", "1,000"): partial(steps, 4, 2, 1000),
     ("A step of 2 and a step back", "1,000"): partial(steps, 2, 2, 1000),
     ("Three steps of 3", "1,000"): partial(steps, 3, 3, 1000),
-    ("Six steps of 1.5" + UNTUNED, "5,000"): partial(steps, 1.5, 6, 5000),
-    ("A brief hump" + UNTUNED, "1,000"): partial(curve, lambda t: 2.5 / np.cosh(60 * t - 20)),
+    ("Six steps of 1.5", "5,000"): partial(steps, 1.5, 6, 5000),
+    ("A brief hump", "1,000"): partial(curve, lambda t: 2.5 / np.cosh(60 * t - 20)),
+    ("A jump that fades" + UNTUNED, "1,000"): partial(
+        curve, lambda t: 3 * (t > 0.6) * np.exp(24 - 40 * np.maximum(t, 0.6))
+    ),
+    ("Four steps of 2.5" + UNTUNED, "3,000"): partial(steps, 2.5, 4, 3000),
     ("Integrated twice", "1,000"): lambda rng: system(rng, 1000).cumsum(axis=1).cumsum(axis=1),
     ("10 shared spikes of 8", "1,000"): partial(spikes, 10, 8),
     ("4 outages written as 0", "1,000"): outages,

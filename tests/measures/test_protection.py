@@ -57,6 +57,7 @@ AWKWARD = {
     "plateau": lambda rng: system(rng) + 5 * (np.arange(1000) // 40 == 10)[:, None],
     "gentle plateau": lambda rng: system(rng) + 2 * (np.arange(1000) // 60 == 10)[:, None],
     "high-pass with its edges": lambda rng: band(system(rng, 2000), 0.5, "high"),
+    "hump": lambda rng: system(rng) + 2.5 / np.cosh(np.arange(-300, 700) / 17)[:, None],
     "integrated twice": lambda rng: system(rng).cumsum(axis=0).cumsum(axis=0),
     "spikes": with_spikes,
     "outage": with_outage,

@@ -11,13 +11,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
+from gemergence.arrays import Ints
+from gemergence.series.recording import Recording, Terms
+from gemergence.var.design import Design
 from gemergence.var.kernels.residuals import strongest_runs
-from gemergence.var.residuals import Overview
+from gemergence.var.lags import Lags
+from gemergence.var.refusals import has_room
+from gemergence.var.regression import Fit
+from gemergence.var.residuals import Overview, Residuals
+from gemergence.var.trials import can_fit_offsets
 
 # As −ln(probability), after allowing for the number of runs. About 0.7% of clean data passes this.
 _SURPRISING = 8.4
 _PLACES_AT_AN_END = 0.3  # Filters leave their mark at the ends, so those are looked at most keenly.
 _LEAST_BLOCKS = 8
+_BRIEF = 1 / 8  # A drift over no more than this share of the rows can be left out.
 _PIECES = 32  # The usual drift is measured over runs of at most this fraction of the rows.
 
 
@@ -29,10 +37,14 @@ class Drift(NamedTuple):
     blocks: int
 
     @property
+    def share(self) -> float:
+        """The share of the rows that it covers."""
+        return (self.stop - self.start) / self.blocks
+
+    @property
     def is_at_an_end(self) -> bool:
         """Whether it is a short run that begins or ends the recording."""
-        is_short = 4 * (self.stop - self.start) <= self.blocks
-        return is_short and (self.start == 0 or self.stop == self.blocks)
+        return self.share <= 2 * _BRIEF and (self.start == 0 or self.stop == self.blocks)
 
 
 def shared_drift(overview: Overview) -> Drift | None:
@@ -52,6 +64,18 @@ def shared_drift(overview: Overview) -> Drift | None:
     # Linked variables drift together all the time, so the run must stand out from the usual drift.
     chance = chdtrc(n, energies[best] / _usual_variance(overview, drift)) * places[best]
     return drift if chance < math.exp(-_SURPRISING) else None
+
+
+def brief_drift(recording: Recording) -> Ints:
+    """The positions in a shared drift, if there is one that is short enough to leave out."""
+    terms = Terms(offsets=can_fit_offsets(recording, 1))
+    if has_room(recording, 1, 1):
+        overview = Residuals(Fit(Design(Lags(recording, 1), 1, terms))).overview
+        drift = shared_drift(overview)
+        if drift and drift.share <= _BRIEF:
+            first, end = (int(overview.counts[:block].sum()) for block in (drift.start, drift.stop))
+            return recording.locate(1, np.arange(first, end)).position
+    return np.empty(0, dtype=np.intp)
 
 
 def _usual_variance(overview: Overview, drift: Drift) -> float:

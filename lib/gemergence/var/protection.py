@@ -5,7 +5,7 @@ link is taken out, and a short model is fitted to what remains. G-autonomy is ne
 result, because a filter changes a series' memory of itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from gemergence.series.variables import Group
 from gemergence.var import refusals, shocks, signs
 from gemergence.var.default_test import Testbed, terms_to_test
 from gemergence.var.design import Design
-from gemergence.var.drift import shared_drift
+from gemergence.var.drift import brief_drift, shared_drift
 from gemergence.var.flattening import (
     LONGEST_FILTER,
     flattened,
@@ -39,7 +39,8 @@ from gemergence.wording import listed, spans
 
 _LEAST_TESTED = 4  # Flattening spreads a link over a few lags.
 _ROWS_PER_REGRESSOR = 3
-_MOST_ROUNDS = 4  # Of finding shocks and fitting the filter again without them.
+_MOST_ROUNDS = 10  # Of finding shocks and fitting the filter again without them.
+_MOST_SEARCHES = 4  # For what is left after the filter.
 _LONGEST_RINGING = 150  # At most this many rows, and a tenth of a stretch, go for ringing.
 _LEAST_KEPT = 0.6  # Gaps for further shocks must leave this share of the rows.
 _AROUND_A_STEP = np.arange(-3, 4)  # A step is placed only to within a few rows.
@@ -108,8 +109,8 @@ class Preparation:
         if len(self.shocks) or len(self.filtered_shocks):
             shocks = np.union1d(self.shocks, self.filtered_shocks)
             yield (
-                f"A spike or a step strikes several variables at once in {spans(shocks)}. For "
-                "links, these were made gaps."
+                f"A spike, a step or a brief drift strikes several variables at once in "
+                f"{spans(shocks)}. For links, these were made gaps."
             )
         if self.distorted:
             yield (
@@ -212,7 +213,8 @@ def _with_filter(
         preparation = replace(preparation, distorted=whole.distorted)
         weights = flattening_filter(whole.prepared(cleaned))
     if stop_band(weights).any():
-        return _without_filtered_shocks(replace(whole, weights=weights), cleaned)
+        # In filtered data, shocks went through the filter too. Flattening makes them brief again.
+        return _with_gaps_after_filter(replace(whole, weights=weights), cleaned, _shocks_in)
 
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         recording = preparation.prepared(cleaned)
@@ -225,13 +227,16 @@ def _with_filter(
         if recording.without(struck).n_rows(len(weights)) < _LEAST_KEPT * flat.n_rows(0):
             break
         preparation = replace(preparation, shocks=struck)
-    return replace(preparation, weights=weights)
+    preparation = replace(preparation, weights=weights)
+    return _with_gaps_after_filter(preparation, cleaned, brief_drift)
 
 
-def _without_filtered_shocks(preparation: Preparation, cleaned: Recording) -> Preparation:
-    """In filtered data, shocks went through the filter too. Flattening makes them brief again."""
-    for _ in range(_MOST_ROUNDS):
-        struck = np.union1d(preparation.filtered_shocks, _shocks_in(preparation.prepared(cleaned)))
+def _with_gaps_after_filter(
+    preparation: Preparation, cleaned: Recording, find: Callable[[Recording], Ints]
+) -> Preparation:
+    """Make gaps at the positions that `find` gives in the flattened series, until it gives none."""
+    for _ in range(_MOST_SEARCHES):
+        struck = np.union1d(preparation.filtered_shocks, find(preparation.prepared(cleaned)))
         if len(struck) == len(preparation.filtered_shocks):
             break
         preparation = replace(preparation, filtered_shocks=struck)
