@@ -82,8 +82,8 @@ def test_the_definition_adds_noise_as_the_model_does():
     np.testing.assert_allclose(flock.positions[1], positions)
 
 
-def test_the_literal_reading_always_avoids():
-    flock = boids.simulate(H, 50, reading="literal", **QUIET)
+def test_the_unlimited_reading_always_avoids():
+    flock = boids.simulate(H, 50, reading="unlimited", **QUIET)
     assert_follows_the_equations(flock, H, avoidance_range=np.inf)
 
 
@@ -182,7 +182,7 @@ def test_a_long_job_shows_progress_and_stops_at_ctrl_c(long_job, monkeypatch):
         ({"steps": 10.5}, "steps must be a whole number"),
         ({"seed": -1}, "seed"),
         ({"boids": 1}, "boids must be a whole number from 2 to 20,000"),
-        ({"reading": "near"}, "reading must be one of 'nearby', 'literal', not 'near'"),
+        ({"reading": "near"}, "reading must be one of 'nearby', 'unlimited', not 'near'"),
         ({"centre": "middle"}, "centre must be one of 'median', 'mean'"),
         ({"wrap_avoidance": "no"}, "wrap_avoidance"),
         ({"mean_heading": "plain"}, "mean_heading"),

@@ -21,7 +21,7 @@ LONG_ORDER = 20
 
 # Rosas et al. (2020, Appendix E): avoidance at any distance, constant speeds and no noise.
 _ROSAS: dict[str, Any] = {
-    "reading": "literal",
+    "reading": "unlimited",
     "move_along": "old",
     "heading_noise": 0,
     "speed_noise": 0,

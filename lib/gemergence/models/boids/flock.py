@@ -28,7 +28,7 @@ PAIRS_AT_ONCE = 10_000_000
 POSITIONS_AT_ONCE = 1_000_000
 
 #: Each reading's avoidance range. The paper's text says "nearby"; its equation has no range.
-READINGS = {"nearby": 20.0, "literal": math.inf}
+READINGS = {"nearby": 20.0, "unlimited": math.inf}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def simulate(
         The number of rows recorded, the start included.
     seed : int
         Fixes the start and the noise. A longer run with the same seed extends a shorter one.
-    reading : {"nearby", "literal"}
+    reading : {"nearby", "unlimited"}
         Whether a boid avoids the nearest one only within 20 u, or at any distance.
     boids : int
         The number of boids.
