@@ -1,4 +1,4 @@
-"""What the prose of notebooks 04, 05, 06 and 14 says, held against their committed results."""
+"""What the prose of notebooks 04, 05, 06, 13 and 14 says, held against their committed results."""
 
 from pathlib import Path
 
@@ -32,12 +32,12 @@ def test_04_the_order_holds_through_autonomy_and_no_test_gives_the_significance(
 def test_04_looks_surrogates_and_orders():
     looks = means("04_appearance", "reading", "condition")
     assert abs(looks["spread"]["nearby", "R"] - looks["spread"]["nearby", "H"]) < 3
-    assert looks["spread"]["literal", "H"] > 60
+    assert looks["spread"]["unlimited", "H"] > 60
     assert (looks["polarisation"][:, "R"] > 0.7).all()
     null = read("04_null", ["condition", "reading"]).sort_index()
     above = (null["pvalue_above"] <= 0.05).groupby(null.index.names).mean()
     assert (above[["H", "L"]] == 1).all()
-    assert above["R", "literal"] < 0.5 <= above["R", "nearby"]
+    assert above["R", "unlimited"] < 0.5 <= above["R", "nearby"]
     orders = means("04_checks", "condition").loc["R"]
     assert orders["aic_up_to_10"] == 10 < orders["aic_up_to_20"]
 
@@ -59,8 +59,20 @@ def test_06_l_leads_in_both_directions_and_most_where_it_is_tight():
     assert (runs["downward"]["L"] > 3 * runs["downward"]["H"]).all()
     assert (runs["upward"].idxmax(axis=1) == "L").all()
     assert runs["downward"]["H"]["nearby"] > runs["downward"]["R"]["nearby"]
-    tight = read("06_runs").query("reading == 'literal' and condition == 'L'")
+    tight = read("06_runs").query("reading == 'unlimited' and condition == 'L'")
     assert tight["downward"].corr(tight["spread"]) < -0.3
+
+
+def test_13_what_the_settings_show():
+    table = read("13_settings", "setting")
+    high, rigid, random, reseeded, far, knot = (row for _, row in table.iterrows())
+    assert high["G-emergence"] > max(rigid["G-emergence"], random["G-emergence"])
+    assert high["G-autonomy"] > 3 * max(rigid["G-autonomy"], random["G-autonomy"])
+    assert high["upward"] < rigid["upward"]
+    assert abs(reseeded["G-emergence"] / high["G-emergence"] - 1) > 0.1
+    assert far["spread (u)"] > 60
+    assert knot["G-emergence"] > 3 * high["G-emergence"]
+    assert knot["spread (u)"] < 15
 
 
 def test_14_no_program_fits_and_the_best_keeps_both_orders_on_fresh_seeds():

@@ -46,7 +46,7 @@ def test_finalists_are_flown_on_seeds_of_their_own(runs):
 
 def test_a_program_without_a_flock_is_set_apart_except_from_the_claims_about_that(runs):
     scores = programs.scores(runs, CHANCE)
-    assert scores["apart"].tolist() == [""] * 8 + ["H does not cohere"] * 8
+    assert scores["apart"].tolist() == [""] * 8 + ["the lifelike birds form no flock"] * 8
     readings = programs.readings(scores)
     rows = readings.groupby("id")["apart"].agg(["size", lambda apart: (apart != "").sum()])
     assert rows.loc["flock-significance"].tolist() == [16, 8]

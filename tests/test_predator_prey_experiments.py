@@ -101,15 +101,15 @@ def test_what_notebook_16_says_of_the_ranking_and_the_rise():
     programs = pd.read_csv(RESULTS / "16_programs.csv", index_col="program")
     means = pd.read_csv(RESULTS / "16_means.csv").pivot_table("autonomy", "program", "predator")
     jumping = "one-sided, prey jump"
-    assert means.loc[jumping, "2: one red prey"] > means.loc[jumping, "3: lower battery"]
+    assert means.loc[jumping, "2: chasing"] > means.loc[jumping, "3: battery-led"]
     assert programs.loc[jumping, "adjusted_r2"] < 0.5
     programs, means = programs.drop(jumping), means.drop(jumping)
     for above, below in [
-        ("1: random", "3: lower battery"),
-        ("3: lower battery", "2: one red prey"),
+        ("1: random", "3: battery-led"),
+        ("3: battery-led", "2: chasing"),
     ]:
         assert (means[above] > means[below]).all()
-    assert (means["4: evolved"] > means["3: lower battery"]).all()
+    assert (means["4: evolved"] > means["3: battery-led"]).all()
 
     ranked = programs["ranking"].groupby(programs.index.str.split(",").str[0])
     assert ranked.max()[["literal", "one-sided-logistic"]].tolist() == [0, 0]
@@ -127,5 +127,7 @@ def test_what_notebook_16_says_of_the_other_choices():
     rankings = findings[findings["id"].isin([name for name, _, _ in crossed.RANKINGS])]
     assert (rankings.groupby("program")["verdict"].nunique() == 1).all()
     aic = findings.query("id == 'predator-aic' and program == 'one-sided'")
-    failed = aic.loc[aic["verdict"] != "reproduced", ["condition 2's target", "AIC's limit"]]
+    failed = aic.loc[
+        aic["verdict"] != "reproduced", ["the chasing predator's target", "AIC's limit"]
+    ]
     assert failed.to_numpy().tolist() == [["fixed at the start", 20]]

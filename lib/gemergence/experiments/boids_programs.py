@@ -190,7 +190,7 @@ def _of_looks(runs: pd.DataFrame, chance: Mapping[str, float]) -> dict[str, obje
         "cohesive H": looks.H,
         "rigid L": looks.L,
         "random R": looks.R,
-        "apart": "" if looks.H == REPRODUCED else "H does not cohere",
+        "apart": "" if looks.H == REPRODUCED else "the lifelike birds form no flock",
         "flock-appearance": verdict(*looks),
         "flock-phases": verdict(*boids_claims.phases(runs, chance)),
         **_means(runs, "spread"),

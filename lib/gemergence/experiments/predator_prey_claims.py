@@ -21,16 +21,7 @@ ALPHA = 0.001
 MOST_RUNS = 0.8  # the share of runs of evolution in which a claim must hold
 HIGH_FITNESS = 0.85
 
-PAPER_SAYS = {
-    "predator-order": "G-autonomy ranks the conditions 1 > 4 > 3 > 2, all pairs at p < 0.001",
-    "predator-nonlinear": "Nonlinear G-autonomy ranks the same",
-    "predator-order-8": "Order 8 gives the same ranking",
-    "predator-stationary": "Every differenced series passes Dickey–Fuller at p < 0.01",
-    "predator-aic": "The mean order chosen by AIC is 3.9",
-    "predator-fit": "The mean adjusted R² is 0.86 ± 0.07",
-    "evolution-converges": "High fitness is reliably reached in about 100 generations",
-    "evolution-raises-autonomy": "Evolutionary adaptation increases G-autonomy",
-}
+_PREDATORS = {1: "random", 2: "chasing", 3: "battery-led", 4: "evolved"}
 
 
 class Finding(NamedTuple):
@@ -44,9 +35,9 @@ def ranking(table: pd.DataFrame, column: str = "autonomy", equal_var: bool = Tru
     """At least 80% of controllers must give the paper's ranking."""
     ranked = share_ranked(table, column, equal_var)
     means = table.groupby("condition")[column].mean().sort_values(ascending=False)
-    listed = ", ".join(f"{mean:.2f} ({condition})" for condition, mean in means.items())
+    listed = ", ".join(f"{_PREDATORS[condition]} {mean:.2f}" for condition, mean in means.items())
     return Finding(
-        f"Controllers that rank so: {ranked}. Means (and conditions): {listed}",
+        f"Evolved predators that give this ranking: {ranked}. Mean G-autonomy in nats: {listed}",
         verdicts.within(ranked, low=MOST_RUNS),
     )
 
@@ -55,7 +46,7 @@ def stationarity(table: pd.DataFrame) -> Finding:
     """Every series must pass, in every trial. A controller counts once, for all of its trials."""
     passes = independent_values(table.assign(passes=table["dickey_fuller_p"] < 0.01), "passes")
     passed = statistics.share(pd.concat(passes) == 1)
-    return Finding(f"Trials and controllers that pass: {passed}", verdicts.in_every(passed))
+    return Finding(f"Trials and evolved predators that pass: {passed}", verdicts.in_every(passed))
 
 
 def aic_order(table: pd.DataFrame, column: str = "aic_order") -> Finding:
@@ -64,7 +55,7 @@ def aic_order(table: pd.DataFrame, column: str = "aic_order") -> Finding:
     highest = table.groupby("condition")[column].mean().max()
     return Finding(
         f"{order.estimate:.1f} ({order.low:.1f} to {order.high:.1f}); "
-        f"{highest:.1f} in the highest condition",
+        f"{highest:.1f} for the highest of the four predators",
         verdicts.within(order, 3.9 - 1, 3.9 + 1),
     )
 

@@ -169,7 +169,7 @@ def _findings(
     yield "evolution-converges", {}, claims.convergence(runs)
     yield "evolution-raises-autonomy", {}, claims.rise(change)
     for target, retarget in TARGETS.items():
-        trials, chosen = _with_target(table, retarget), {"condition 2's target": target}
+        trials, chosen = _with_target(table, retarget), {"the chasing predator's target": target}
         yield "predator-stationary", chosen, claims.stationarity(trials)
         yield "predator-fit", chosen, claims.fit(trials)
         for limit, column in AIC_LIMITS.items():
@@ -191,9 +191,9 @@ def _means(table: pd.DataFrame) -> pd.DataFrame:
     """One row for each rule, and one for each evolved controller."""
     names = {
         (1, ""): "1: random",
-        (2, ""): "2: one red prey",
+        (2, ""): "2: chasing",
         (2, "retarget"): "2, retargeting",
-        (3, ""): "3: lower battery",
+        (3, ""): "3: battery-led",
         (3, "turn limited"): "3, turn limited",
         (4, ""): "4: evolved",
     }

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import matplotlib.style
+from matplotlib.figure import Figure
 
 STYLE = Path(__file__).with_name("gemergence.mplstyle")
 
@@ -18,8 +19,16 @@ COLOURS = {
     "black": "#000000",
     "grey": "#888888",
 }
+# The palette's "red" is a vermilion. Whatever a paper itself draws in red gets this true red.
+RED = "#D7191C"
 
 
 def use_style() -> None:
     """Draw all later figures in the compendium's style."""
     matplotlib.style.use(STYLE)
+
+
+def headline(figure: Figure, text: str) -> Figure:
+    """Say at the top of a figure what it shows, so that it can be read without a caption."""
+    figure.suptitle(text, x=0.008, ha="left", size=12, weight="bold")
+    return figure
