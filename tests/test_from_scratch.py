@@ -74,6 +74,14 @@ def test_a_neighbour_excites_the_agent(page):
     assert (outputs.loc[2000] > 3 * outputs.loc[0]).all()
 
 
+def test_a_crowd_of_the_agent_keeps_itself_going(page):
+    alone, crowd = (
+        geb.World.arena([page["genotype"]] * count).record(200, ids=[0])["kill"].mean()
+        for count in (1, 300)
+    )
+    assert crowd > 3 * alone
+
+
 def test_emergence_is_relative_to_the_observer(page):
     first, second = page["views"]["autonomy"]
     assert first > 0.1

@@ -15,7 +15,7 @@ def test_a_run_holds_what_the_public_functions_give(data):
     rows = comparison.condition_run("L", seed=1, steps=1500, surrogates=19).set_index("measure")
     expected = [
         ge.emergence(data, "centre", order=5, check=False).value,
-        ge.psi(data, "centre").value,
+        ge.psi(data, "centre", estimator="gaussian").value,
         ge.dynamical_dependence(data, "centre", order=5, check=False).value,
     ]
     assert rows["value"].tolist() == pytest.approx(expected)

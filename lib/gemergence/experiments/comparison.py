@@ -14,7 +14,7 @@ from gemergence.models import boids
 
 MEASURES: dict[str, Measure] = {
     "G-emergence": partial(measures.emergence, order=ORDER, test=None),
-    "Ψ": measures.psi,
+    "Ψ": partial(measures.psi, estimator="gaussian"),
     "dynamical dependence": partial(measures.dynamical_dependence, order=ORDER, test=None),
 }
 LONG_ORDER = 20
@@ -57,7 +57,7 @@ def _against_null(flock: boids.Flock, surrogates: int, seed: int) -> pd.DataFram
             rows.append({"measure": name, "value": np.nan})
             continue
         row = null.to_frame().iloc[0].drop(["statistic", "draws"]).to_dict() | {"measure": name}
-        if measure is measures.psi:
+        if name == "Ψ":
             terms = ("from_macro", "from_micros", "delta", "gamma")
             row |= {term: getattr(null.result, term) for term in terms}
         rows.append(row)

@@ -193,5 +193,6 @@ def phases(runs: pd.DataFrame, means: pd.DataFrame, fading: pd.DataFrame, lag: i
     right.set(title="C. Three runs of each, over time", xscale="log")
     right.set(xlabel="Steps later", ylabel="Neighbours kept (1 is all)")
     handles, letters = left.get_legend_handles_labels()
-    figure.legend(handles, map(CONDITION_TITLES.get, letters), loc="outside lower center", ncols=3)
+    names = [CONDITION_TITLES[letter] for letter in letters]
+    figure.legend(handles, names, loc="outside lower center", ncols=3)
     return headline(figure, "Are the three flocks a liquid (H), a solid (L) and a gas (R)?")

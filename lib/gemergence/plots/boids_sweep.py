@@ -18,10 +18,10 @@ from gemergence.plots.boids import PATH_KEY, draw_flock
 
 _NAMES = {"a1": "Aggregation a₁", "a2": "Avoidance a₂", "a3": "Matching a₃ = a₄"}
 _ANALYSES = ["linear", "nonlinear"]
-# For each count of failed runs, the mark of a cell in which all of them fail.
+# For each count of failed runs: the filling and label of the mark on a cell where all fail.
 _MARKS = {
     "drifting_runs": ("none", "distances drift in every run"),
-    "nonstationary_runs": ("full", "their changes drift too, as at the paper's dots"),
+    "nonstationary_runs": (RED, "their changes drift too, as at the paper's dots"),
 }
 
 
@@ -39,7 +39,7 @@ def figure_6(cells: pd.DataFrame, through: Mapping[str, float], repeats: int) ->
             ax.axhline(through[y], color=COLOURS["green"])
             for column, (fill, _) in _MARKS.items():
                 failed = section[section[column] == repeats]
-                ax.plot(failed[x], failed[y], "o", color=RED, fillstyle=fill)
+                ax.plot(failed[x], failed[y], "o", color=RED, mfc=fill)
             ax.set(xlabel=_NAMES[x], ylabel=_NAMES[y], aspect="equal")
             ax.set(xticks=values.columns[::2], yticks=values.index[::2])
             ax.set_title(
@@ -48,7 +48,7 @@ def figure_6(cells: pd.DataFrame, through: Mapping[str, float], repeats: int) ->
     figure.colorbar(mesh, ax=axes, shrink=0.7, label="G-emergence of the centre (nats²)")
     key = [Line2D([], [], color=COLOURS["green"], label="lines cross at H, the lifelike flock")]
     key += [
-        Line2D([], [], color=RED, marker="o", ls="", fillstyle=fill, label=label)
+        Line2D([], [], color=RED, marker="o", ls="", mfc=fill, label=label)
         for fill, label in _MARKS.values()
     ]
     figure.legend(handles=key, loc="outside lower center", ncols=3)

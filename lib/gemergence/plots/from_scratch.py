@@ -66,7 +66,7 @@ def _draw_network(ax: Axes, names: list[str], links: Ints, actions: list[str]) -
     arrow = {"arrowstyle": "-|>", "color": "0.3", "shrinkA": 19, "shrinkB": 19}
     for source, target in np.argwhere(links):
         ax.annotate("", places[target], places[source], arrowprops=arrow)
-    ax.scatter(*np.transpose(places), 1200, "#E8F1F8", edgecolors="black")
+    ax.plot(*np.transpose(places), "o", markersize=35, color="#E8F1F8", markeredgecolor="black")
     for name, (x, y) in zip(names, places, strict=True):
         ax.text(x, y, name, ha="center", va="center", family="monospace")
     for action, (x, y) in zip(actions, places, strict=False):
