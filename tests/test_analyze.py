@@ -26,6 +26,9 @@ from gemergence.analyze import catalogue, conclusions, formats, loading, measuri
 from gemergence.analyze.parser import add_arguments, as_option
 from gemergence.cli import main
 from gemergence.errors import Remedy
+from gemergence.inference.macros import find_macro
+from gemergence.inference.time_frequency import spectrogram
+from gemergence.measures.transfer import transfer_entropy
 
 RNG = np.random.default_rng(0)
 NOISE = RNG.normal(size=(401, 3))
@@ -79,6 +82,18 @@ def tidy(analyze):
         ("--macro b --measure psi --lag 2", partial(ge.psi, macro="b", lag=2)),
         ("--macro b --measure dynamical-dependence", partial(ge.dynamical_dependence, macro="b")),
         ("--estimator state-space", partial(ge.granger, estimator="state-space")),
+        (
+            "--measure transfer-entropy --surrogates 19 --seed 1",
+            partial(transfer_entropy, surrogates=19, seed=1),
+        ),
+        (
+            "--macro b --estimator knn --surrogates 19",
+            partial(ge.emergence, macro="b", estimator="knn", surrogates=19),
+        ),
+        ("--macro b --measure psi --estimator knn", partial(ge.psi, macro="b", estimator="knn")),
+        ("--estimator products", partial(ge.granger, estimator="products")),
+        ("--window 200", partial(spectrogram, size=200)),
+        ("--dimension 1 --starts 5", partial(find_macro, starts=5)),
         ("--pairwise", partial(ge.granger, conditional=False)),
         ("--groups p=a,c q=b", partial(ge.granger, groups={"p": ["a", "c"], "q": "b"})),
         (
@@ -189,6 +204,16 @@ def test_report_is_self_contained_and_keeps_names_as_text(analyze, tmp_path, com
         ("tracks.npy --origin 0 0 --measure granger", "--origin doesn't apply"),
         ("tracks.npy --origin 0 0 --macro a", "--macro is only for a table"),
         ("series.csv --origin 0 0", "with --agent"),
+        ("series.csv --surrogates 99", "add --estimator knn"),
+        ("series.csv --paired", "--against"),
+        ("series.csv --against awkward.csv", "at least two files"),
+        ("series.csv awkward.csv --against series.csv tracks.npy", "series.csv is given 2 times"),
+        ("a b --against c d e --paired", "there are 2 and 3"),
+        ("a b --against c series.csv --report series.csv", "would replace the data"),
+        ("'ser*.csv' --report series.csv", "would replace the data"),
+        ("series.csv --dimension 1 --interval", "--interval doesn't apply"),
+        ("tracks.npy --measure group-emergence --difference", "uses steps"),
+        ("tracks.npy --measure group-emergence --macro size", "polarisation"),
         ("series.csv --box 9", "only for tracked agents"),
         ("series.csv --groups a b", "as in --groups left=a,b"),
         ("series.csv --macro b --pairwise", "--pairwise doesn't apply to emergence"),
@@ -236,6 +261,8 @@ def test_help_loads_no_numerical_library():
 def test_the_catalogue_agrees_with_each_measures_signature(measure):
     _, *parameters = inspect.signature(measure.load()).parameters.values()
     offered = {option.name for option in measure.options} - {"band"}  # That is low and high.
+    if parameters[-1].kind is inspect.Parameter.VAR_KEYWORD:  # The rest go to `spectral`.
+        parameters[-1:] = list(inspect.signature(ge.spectral).parameters.values())[1:]
     assert offered <= {p.name for p in parameters}
     required = {p.name for p in parameters if p.default is p.empty} - {"low", "high"}
     assert required <= {option.name for option in measure.needs}
@@ -404,7 +431,7 @@ def test_a_long_table_is_written_whole_without_being_held_as_text(tmp_path, monk
     ("module", "step"),
     [
         (pd, "read_csv"),
-        (measuring, "measure_all"),
+        (measuring, "measure_one"),
         (formats, "_json_row"),
         (outputs, "write_files"),
     ],

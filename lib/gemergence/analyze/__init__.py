@@ -1,7 +1,8 @@
 """`gemergence analyze`: from a user's file to a printed result or a report.
 
 `catalogue` lists the measures and what each takes, and `options` lists the other options. From
-those, `parser` builds the command line. Then `command` runs the steps in turn::
+those, `parser` builds the command line, and `choosing` picks a measure. Then `command` runs the
+steps in turn::
 
     loading → preparing → measuring → formats and report → outputs
 

@@ -1,23 +1,21 @@
 """The measures that the command offers, and the options that each one takes.
 
 To offer another measure, add it to `MEASURES`. To offer another of a measure's keyword arguments,
-add an `Option` to that measure's list. The parser, the checks and the call all follow from that.
+add an `Option` to that measure's list. The parser, the checks, the call, the conclusion and the
+report all follow from that. A result needs a printout, `to_frame()` and `plot()`.
 """
 
-import argparse
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-import gemergence as ge
 from gemergence.analyze import options
-from gemergence.analyze.options import Option, given, several, whole
-from gemergence.errors import DataError
+from gemergence.analyze.options import Option, several, whole
 
-
-def _nothing(result: object) -> str:
-    return ""
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -37,12 +35,24 @@ class Measure:
         options in braces stand for the columns that they name.
     needs, takes : sequence of Option
         The options that it must be given, and the further ones that it may be given.
-    aside : callable
-        Gives a sentence to add to the conclusion, from the result.
+    summary : str
+        The answer in a sentence, with ``{0.value}`` and so on for the result's attributes. By
+        default it is made from the table.
+    extra_columns : sequence of str
+        Attributes of the result to add to every row of its table.
+    highlights : callable, optional
+        Picks from that table what the report shows. By default it shows the first rows.
+    views : sequence of str
+        Further pictures for the report, as values of the argument `of` of the result's `plot`.
     tests_many_links : bool
         Whether it gives many p-values, which ``--correction`` then adjusts.
     takes_tracks : bool
         Whether it takes the positions of tracked agents, and not series.
+    must_be_positive : bool
+        Whether it has no test, and shows something only by being above 0.
+    can_be_repeated, can_be_compared : bool
+        Whether it can have an interval and a table of sensitivity; and whether two sets of files
+        can be compared by it.
     """
 
     name: str
@@ -51,9 +61,15 @@ class Measure:
     shows: str
     needs: Sequence[Option] = ()
     takes: Sequence[Option] = ()
-    aside: Callable[[Any], str] = _nothing
+    summary: str = ""
+    extra_columns: Sequence[str] = ()
+    highlights: "Callable[[pd.DataFrame], pd.DataFrame] | None" = None
+    views: Sequence[str] = ()
     tests_many_links: bool = False
     takes_tracks: bool = False
+    must_be_positive: bool = False
+    can_be_repeated: bool = True
+    can_be_compared: bool = True
 
     @property
     def options(self) -> list[Option]:
@@ -62,7 +78,7 @@ class Measure:
 
     def load(self) -> Callable[..., Any]:
         """The library's function."""
-        function: Callable[..., Any] = getattr(ge, self.function)
+        function: Callable[..., Any] = resolve_name(f"gemergence.{self.function}")
         return function
 
     def claim(self, names: Mapping[str, str]) -> str:
@@ -85,6 +101,7 @@ MACRO = _role(
 )
 SOURCE = _role("source", "measure one link, from here; repeat it for a group")
 TARGET = _role("target", "the link's target; alone, its G-autonomy")
+GROUP_MACROS = ["polarisation", "milling", "spread"]
 ROLES = [MACRO, SOURCE, TARGET]
 _UNNAMED = {"macro": "polarisation", "source": "some variables", "target": "others"}
 
@@ -101,15 +118,18 @@ PAIRWISE = Option(
 BAND = Option(
     "band", "the mean over these frequencies", type=float, nargs=2, metavar=("LOW", "HIGH")
 )
+WINDOW = whole("size", "follow the spectrum in windows of N rows", 2, spelled="--window")
+DIMENSION = whole("dimension", "search for a macro of N weighted sums", 1)
 
 ORDER = Option("order", "lags, or aic, bic, hq or auto (the default)", type=_order, metavar="N")
 LAG = whole("lag", "how far ahead psi looks (default: 1)", 1)
 DEGREE = whole("degree", "highest power of a lag (default: 1)", 1)
 TEST = Option("test", "F is the paper's (default: robust)", choices=["robust", "F", "none"])
+MODEL_FREE = ["knn", "discrete"]
 ESTIMATOR = Option(
     "estimator",
     "%(choices)s (default: the measure's own)",
-    choices=["regression", "state-space"],
+    choices=["auto", "regression", "state-space", "products", *MODEL_FREE, "gaussian"],
     metavar="NAME",
 )
 COVARIATES = several(
@@ -122,22 +142,49 @@ ANGLES = several(
     names_columns=True,
 )
 RATE = Option("sampling_rate", "in Hz, if the file doesn't give it", type=float, metavar="HZ")
+NEIGHBOURS = whole("neighbours", "how many knn uses (default: 4)", 1)
+THEILER = whole("theiler", "for knn, rows up to N apart are not neighbours", 0)
+STARTS = whole("starts", "of the search for a macro (default: 100)", 1)
 
 # The options that say what is asked, and those that say how to measure it.
-QUESTIONS = [*ROLES, GROUPS, PAIRWISE, BAND]
-SETTINGS = [ORDER, LAG, DEGREE, ESTIMATOR, TEST, COVARIATES, ANGLES, RATE]
+QUESTIONS = [*ROLES, GROUPS, PAIRWISE, BAND, WINDOW, DIMENSION]
+SETTINGS = [
+    ORDER,
+    LAG,
+    DEGREE,
+    ESTIMATOR,
+    TEST,
+    COVARIATES,
+    ANGLES,
+    RATE,
+    NEIGHBOURS,
+    THEILER,
+    STARTS,
+]
 
 _ANY_FIT = [ORDER, COVARIATES, ANGLES]
-_LINEAR_MODEL = [*_ANY_FIT, TEST, ESTIMATOR]
+_DRAWS = [options.SURROGATES, options.SEED]
+_LINEAR_MODEL = [*_ANY_FIT, TEST, ESTIMATOR, *_DRAWS]
 _MODEL = [*_LINEAR_MODEL, DEGREE]
 _NETWORK = [GROUPS, PAIRWISE]
-_SPECTRUM = [*_ANY_FIT, TEST, RATE, SOURCE, TARGET]
+_SPECTRUM = [*_ANY_FIT, TEST, RATE, SOURCE, TARGET, *_NETWORK]
 
 _CAUSALITY = (
     "G-causality is how much one variable's past improves the prediction of another, given the "
     "past of all the rest. G-autonomy is the same for a variable's own past."
 )
 _PREDICTS = "the past of {source} helps to predict {target}"
+
+
+def _highest_points(table: "pd.DataFrame") -> "pd.DataFrame":
+    peaks = table.sort_values("value", ascending=False).drop_duplicates(["source", "target"])
+    return peaks[["source", "target", "time", "frequency", "value"]]
+
+
+def _best_macro(table: "pd.DataFrame") -> "pd.DataFrame":
+    best = table.loc[table["optimum"] == 0, ["component", "variable", "weight", "loading"]]
+    return best.sort_values("loading", key=abs, ascending=False)
+
 
 MEASURES = [
     Measure(
@@ -158,13 +205,23 @@ MEASURES = [
         takes=_MODEL,
     ),
     Measure(
+        "transfer-entropy",
+        "measures.transfer.transfer_entropy",
+        "Transfer entropy is what one variable's past tells of another's next value, beyond the "
+        "past of all the rest. It assumes no model, so it sees links that are nonlinear or between "
+        "symbols (Schreiber 2000).",
+        _PREDICTS,
+        takes=[*_ANY_FIT, SOURCE, TARGET, *_NETWORK, ESTIMATOR, NEIGHBOURS, THEILER, *_DRAWS],
+        tests_many_links=True,
+    ),
+    Measure(
         "direction",
         "direction",
         "A positive lead means that the source predicts the target better than the reverse, and "
         "that this turns round when time is run backward. Mixed or noisy signals don't do that "
         "(Haufe et al. 2013).",
         "some variables lead others",
-        takes=_ANY_FIT,
+        takes=[*_ANY_FIT, *_NETWORK],
         tests_many_links=True,
     ),
     Measure(
@@ -182,8 +239,21 @@ MEASURES = [
         f"{_CAUSALITY} Here it is averaged over one band of frequencies (Geweke 1982).",
         f"{_PREDICTS} in this band of frequencies",
         needs=[BAND],
-        takes=[o for o in _SPECTRUM if o is not TEST],
+        takes=_SPECTRUM,
         tests_many_links=True,
+    ),
+    Measure(
+        "spectrogram",
+        "inference.time_frequency.spectrogram",
+        f"{_CAUSALITY} Here its spectrum is followed through time, in windows (Ding et al. 2000). "
+        "The table gives each link's highest point.",
+        _PREDICTS,
+        needs=[WINDOW],
+        takes=[option for option in _SPECTRUM if option is not TEST],
+        summary="The windows show when links are strong. To test a band, use --band.",
+        highlights=_highest_points,
+        can_be_repeated=False,
+        can_be_compared=False,
     ),
     Measure(
         "emergence",
@@ -197,13 +267,29 @@ MEASURES = [
         tests_many_links=True,
     ),
     Measure(
+        "group-emergence",
+        "inference.groups.group_emergence",
+        "Polarisation is how far the agents head the same way, milling how far they circle their "
+        "centre, and spread how far they are from it. G-emergence is how much such a variable's "
+        "own past helps to predict it, times how much an agent's heading does (Seth 2010). The "
+        "group is compared with copies in which each agent is shifted in time, so that none can "
+        "react to another. The place and angle of the camera make no difference.",
+        "the group's {macro} is more G-emergent than that of independent agents",
+        takes=[MACRO, ORDER, options.BOX, options.FILL, options.SMOOTH, *_DRAWS],
+        summary="{0.verdict}",
+        views=["mean"],
+        takes_tracks=True,
+        can_be_repeated=False,
+    ),
+    Measure(
         "psi",
         "psi",
         "Ψ is what a macro, or variable of the whole, tells of its own future, less what the "
         "micros, or parts, tell of it one by one (Rosas et al. 2020).",
         "{macro} is causally emergent, in that it tells more of its future than its parts do",
         needs=[MACRO],
-        takes=[LAG, ANGLES],
+        takes=[LAG, ESTIMATOR, THEILER, ANGLES],
+        must_be_positive=True,
     ),
     Measure(
         "dynamical-dependence",
@@ -214,64 +300,21 @@ MEASURES = [
         needs=[MACRO],
         takes=_LINEAR_MODEL,
     ),
+    Measure(
+        "find-macro",
+        "inference.macros.find_macro",
+        "A macro is a few weighted sums of the variables. Its dynamical dependence is what the "
+        "variables' past adds to its own in predicting it, and the search makes that as small as "
+        "it can (Barnett and Seth 2023). It is judged on rows that were held out from a search. A "
+        "loading is a variable's correlation with one of the sums.",
+        "some weighted sums of the variables come closer to a law of their own than chance allows",
+        takes=[DIMENSION, ORDER, COVARIATES, STARTS, options.SEED],
+        summary="The least dependence found is {0.value:.3g} nats, and {0.held_out:.3g} on "
+        "held-out rows. {0.verdict}",
+        extra_columns=["held_out", "pvalue"],
+        highlights=_best_macro,
+        views=["baselines"],
+        can_be_repeated=False,
+        can_be_compared=False,
+    ),
 ]
-
-
-def choose(args: argparse.Namespace, has_tracks: bool) -> Measure:
-    """The measure that is asked for. Options that it lacks or has no use for are refused."""
-    name = args.measure or _default_name(args, has_tracks)
-    measure = next(measure for measure in MEASURES if measure.name == name)
-    present = [o for o in [*QUESTIONS, *SETTINGS] if vars(args)[o.name] is not None]
-    if args.origin:  # The macro is then the agents' centre of mass.
-        if MACRO not in measure.needs:
-            raise DataError(f"--origin doesn't apply to {name}. Leave it out")
-        present.append(MACRO)
-    elif args.surrogates is not None:
-        present.append(options.SURROGATES)
-    for option in present:
-        if option not in measure.options:
-            raise DataError(f"{option.flag} doesn't apply to {name}. {_where_it_applies(option)}")
-    for option in measure.needs:
-        if option not in present and not (option is MACRO and has_tracks):  # Advice follows.
-            raise DataError(f"The measure {name} needs {option.flag}")
-    return measure
-
-
-def asks_for_tracks(args: argparse.Namespace) -> bool:
-    """Whether the options alone show that the file must hold tracked agents."""
-    return bool(args.origin) or any(m.takes_tracks and m.name == args.measure for m in MEASURES)
-
-
-def _default_name(args: argparse.Namespace, has_tracks: bool) -> str:
-    if args.macro or args.origin:
-        return "emergence"
-    if args.band:
-        return "band"
-    if args.source:
-        return "causality"
-    return "autonomy" if args.target else "granger"
-
-
-def _where_it_applies(option: Option) -> str:
-    names = [measure.name for measure in MEASURES if option in measure.options]
-    return f"Leave it out, or set --measure to one that takes it: {', '.join(names)}"
-
-
-def groups(words: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The name and the members of each group in the words of --groups."""
-    seen = set()
-    for word in words:
-        name, _, members = word.partition("=")
-        if not name or not members or name in seen:
-            raise DataError(
-                f"Give each group a name of its own and its columns, as in --groups left=a,b "
-                f"right=c,d, and not as {word!r}"
-            )
-        seen.add(name)
-        yield name, members
-
-
-def columns_named(args: argparse.Namespace) -> list[str]:
-    """The columns that a measure's options name, apart from the angles."""
-    named = [word for words in given(args, [*ROLES, COVARIATES]).values() for word in words]
-    return named + [members for _, members in groups(args.groups or [])]

@@ -50,8 +50,6 @@ class Findings:
         How the p-values of `shown` were adjusted for their number, if they were.
     warnings, remarks : tuple of str
         Reasons not to trust the result; and what was fitted, and which checks it passed.
-    draws : int or None
-        The number of surrogates behind the deciding test, if the user chose it.
     null : NullTest or None
         For distances from an origin, the comparison with agents that are shifted in time.
     interval : Interval or None
@@ -66,10 +64,9 @@ class Findings:
     named: dict[str, list[Hashable]]
     result: Outcome
     shown: Outcome
+    warnings: tuple[str, ...]
+    remarks: tuple[str, ...]
     correction: str | None = None
-    warnings: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
-    draws: int | None = None
     null: "NullTest | None" = None
     interval: "Interval | None" = None
     sensitivity: "Sensitivity | None" = None
@@ -78,12 +75,13 @@ class Findings:
     def table(self) -> pd.DataFrame:
         """A row for each value. The null, and the interval of a single value, go on the first."""
         table = self._with_correction(self.result, self.shown)
-        if "frequency" in table and self.is_tested:  # Each link has one test for all frequencies.
+        table = table.assign(**{x: getattr(self.result, x) for x in self.measure.extra_columns})
+        if self._is_spectrum and self.is_tested:  # Each link has one test for all frequencies.
             tests = self._overall.filter(["source", "target", "pvalue", "corrected_pvalue"])
             table = table.merge(tests, how="left")
         if self.interval:
             bounds = self.interval.to_frame()
-            if "frequency" in table:
+            if self._is_spectrum:
                 table = table.merge(bounds.drop(columns=["measure", "value", "level"]), how="left")
             else:
                 table = table.join(bounds[["low", "high"]])
@@ -99,9 +97,13 @@ class Findings:
     @cached_property
     def _overall(self) -> pd.DataFrame:
         """The table, or for a spectrum that of its links over all frequencies."""
-        if not hasattr(self.result, "time_domain"):
+        if not self._is_spectrum:
             return self.table
         return self._with_correction(over_all(self.result), over_all(self.shown))
+
+    @property
+    def _is_spectrum(self) -> bool:
+        return over_all(self.result) is not self.result
 
     def _with_correction(self, plain: Outcome, corrected: Outcome) -> pd.DataFrame:
         table = plain.to_frame()
@@ -127,9 +129,19 @@ class Findings:
         return self.matrix_size > 0
 
     @property
+    def is_comparison(self) -> bool:
+        """Whether the result is a difference between two sets of files."""
+        return hasattr(self.result, "effect_size")
+
+    @property
+    def has_links(self) -> bool:
+        """Whether the answer rests on many tests, one for each of `links`."""
+        return len(self.table) > 1 if self.is_comparison else self.is_matrix
+
+    @property
     def is_large(self) -> bool:
         """Whether the result is a matrix too wide to read as numbers."""
-        return self.matrix_size > _MOST_READABLE_VARIABLES
+        return self.matrix_size > _MOST_READABLE_VARIABLES and not self.is_comparison
 
     @property
     def is_tested(self) -> bool:
@@ -138,8 +150,10 @@ class Findings:
 
     @cached_property
     def links(self) -> pd.DataFrame:
-        """A matrix's links between different variables, strongest first."""
+        """Links between different variables, strongest first; or differences, clearest first."""
         table = self._overall
+        if self.is_comparison:
+            return table.sort_values("statistic", key=abs, ascending=False, kind="stable")
         links = table[table["source"] != table["target"]]
         return links.sort_values("value", key=abs, ascending=False, kind="stable")
 
@@ -148,14 +162,16 @@ class Findings:
         """Those of `links` that pass their test."""
         if not self.is_tested:
             return self.links.iloc[:0]
-        table = self.links[["source", "target", "value", self._deciding]]
+        table = self.links.filter(["source", "target", "frequency", "value", self._deciding])
         return table[table[self._deciding] < ALPHA]
 
     @property
     def main_rows(self) -> pd.DataFrame:
         """The rows for a reader, with significant links first, and without the null's columns."""
         table = self._overall
-        if self.is_matrix:
+        if self.measure.highlights:
+            return self.measure.highlights(table)
+        if self.has_links:
             places = self.significant_links.index.append([self.links.index, table.index]).unique()
             return table.loc[places].dropna(subset="value").drop(columns="measure")
         return table.drop(columns=table.filter(like="null_").columns if self.null else [])
@@ -167,7 +183,7 @@ class Findings:
     @property
     def passes(self) -> bool:
         """Whether the measure's own test finds something: for a matrix, in any link."""
-        if self.is_matrix:
+        if self.has_links:
             return len(self.significant_links) > 0
         return self.is_tested and bool(self.first["pvalue"] <= ALPHA)
 

@@ -25,7 +25,11 @@ def as_text(findings: Findings) -> Iterator[str]:
     if findings.is_large:  # Keep only the heading and the notes.
         del blocks[1:-1]
     parts = [_paragraph(" ".join(findings.loaded.notes)), *blocks]
-    if findings.is_matrix and len(links := findings.significant_links):
+    if (
+        findings.is_matrix
+        and not findings.is_comparison
+        and len(links := findings.significant_links)
+    ):
         caption = "The strongest significant links (--format csv gives all)"
         parts.append(_captioned(caption, links.head(_MOST_LINKS)))
     for extra in filter(None, [findings.interval, findings.null]):
@@ -33,7 +37,8 @@ def as_text(findings: Findings) -> Iterator[str]:
         parts.append(_captioned(f"{extra.measure} {extra.method}", table))
     if scan := findings.sensitivity:
         parts += [_captioned("Under other choices", scan.table), _paragraph(scan.lesson())]
-    parts.append(_paragraph(summary(findings)))
+    if (answer := summary(findings)) not in findings.remarks:  # Those are printed already.
+        parts.append(_paragraph(answer))
     parts.append(_paragraph(f"Conclusion: {conclude(findings).text}"))
     yield "\n\n".join(filter(None, parts)) + "\n"
 
@@ -53,7 +58,7 @@ def _paragraph(sentences: str) -> str:
 def as_csv(findings: Findings) -> Iterator[str]:
     """The table of results, with a line of column names."""
     for number, rows in enumerate(_in_pieces(findings.table)):
-        labels = rows.columns.intersection(["source", "target"])
+        labels = rows.columns.intersection(["source", "target", "variable"])
         rows = rows.assign(**{name: rows[name].map(_not_a_formula) for name in labels})
         yield rows.to_csv(index=False, header=number == 0, lineterminator="\n")
 

@@ -9,20 +9,25 @@ from typing import Any
 import pandas as pd
 
 from gemergence import inference, trajectories
-from gemergence.analyze import catalogue, loading, options, sensitivity
+from gemergence.analyze import catalogue, choosing, loading, options, sensitivity
 from gemergence.analyze.catalogue import Measure
 from gemergence.analyze.findings import Findings
 from gemergence.analyze.options import Option, given
 from gemergence.analyze.parser import as_option
 from gemergence.analyze.preparing import Loaded
-from gemergence.errors import Advice, DataError
+from gemergence.errors import Advice
+from gemergence.inference import comparison
 from gemergence.measures.protocol import traits_of
+from gemergence.wording import listed
+
+Sentences = tuple[str, ...]
 
 _SURROGATES = 199
+_WARNING = "Warning: "
 
 
-def measure_all(name: str, loaded: Loaded, measure: Measure, args: argparse.Namespace) -> Findings:
-    """Measure the series, with the null, interval and correction that the options ask for."""
+def measure_one(name: str, loaded: Loaded, measure: Measure, args: argparse.Namespace) -> Findings:
+    """Measure one recording, with the null, interval and correction that the options ask for."""
     keywords = _keywords(loaded, measure, args)
     call = partial(measure.load(), **keywords)
     surrogates = _SURROGATES if args.surrogates is None else args.surrogates
@@ -33,53 +38,72 @@ def measure_all(name: str, loaded: Loaded, measure: Measure, args: argparse.Name
         )
     if args.interval:
         interval = inference.interval(loaded.data, call, seed=args.seed)
-    already_measured = null or interval
-    result: Any = (
-        already_measured.result if already_measured else call(loaded.tracks or loaded.data)
-    )
-    traits = traits_of(call) if isinstance(result.value, float) else None
-    if traits and (args.sensitivity or args.report):
+    measured = null or interval
+    result: Any = measured.result if measured else call(loaded.tracks or loaded.data)
+    traits = traits_of(call) if measure.can_be_repeated else None
+    if traits and isinstance(result.value, float) and (args.sensitivity or args.report):
         scan = sensitivity.scan(loaded, call, result, traits.history)
-    if args.sensitivity and not scan:
-        raise DataError(
-            "--sensitivity is for a single value. Choose one with --source and --target"
-        )
-    found = _findings(name, loaded, measure, keywords, result, args)
-    return replace(found, null=null, interval=interval, sensitivity=scan)
 
-
-def _findings(
-    name: str,
-    loaded: Loaded,
-    measure: Measure,
-    keywords: dict[str, Any],
-    result: Any,
-    args: argparse.Namespace,
-) -> Findings:
-    """The result, corrected as asked, and with its advice spelled as the command's options."""
-    warnings: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
-    if diagnostics := getattr(result, "diagnostics", None):
-        warnings, remarks = _spelled(diagnostics.warnings), _spelled(diagnostics.remarks)
-        diagnostics = replace(diagnostics, warnings=warnings, remarks=remarks)
-        result = replace(result, diagnostics=diagnostics)
+    result, warnings, remarks = _in_the_commands_words(result, measure)
     shown, correction = result, None
-    is_one_link = "target" in keywords
-    if measure.tests_many_links and result.test and not is_one_link:
-        shown = result.corrected(args.correction)
-        correction = None if args.correction == "none" else args.correction
-    named: dict[str, list[Hashable]] = {
-        option.name: names if isinstance(names := keywords[option.name], list) else [names]
-        for option in catalogue.ROLES
-        if option.name in keywords
-    }
-    return Findings(
-        name, loaded, measure, named, result, shown, correction, warnings, remarks, args.surrogates
-    )
+    if measure.tests_many_links and result.test and "target" not in keywords:
+        shown = result.corrected(args.correction or "fdr")
+        correction = None if shown.correction == "none" else shown.correction
+    found = Findings(name, loaded, measure, _named(keywords), result, shown, warnings, remarks)
+    return replace(found, correction=correction, null=null, interval=interval, sensitivity=scan)
 
 
-def _spelled(sentences: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(Advice(sentence).spelled(as_option) for sentence in sentences)
+def compare(sets: list[dict[str, Loaded]], measure: Measure, args: argparse.Namespace) -> Findings:
+    """Test whether the measure differs between two sets of recordings, each named by its file."""
+    everyone = sets[0] | sets[1]
+    keywords = _keywords(next(iter(everyone.values())), measure, args)
+    first, second = ({name: _subject(loaded) for name, loaded in own.items()} for own in sets)
+    if args.paired:  # The library pairs subjects that have the same name.
+        pairs = [f"{one} and {other}" for one, other in zip(first, second, strict=True)]
+        first, second = (dict(zip(pairs, own.values(), strict=True)) for own in (first, second))
+    if options.SURROGATES in measure.options and not measure.takes_tracks:
+        keywords["surrogates"] = 0  # The subjects are tested, and not their links.
+    call = partial(measure.load(), **keywords)
+    result = comparison.compare(first, second, call, paired=args.paired, seed=args.seed)
+    result, warnings, remarks = _in_the_commands_words(result, measure)
+
+    # One recording stands for all in the report: the first that a warning names, if any does.
+    example = min(everyone, key=lambda name: not any(name in warning for warning in warnings))
+    notes = [
+        f"The first set is {listed(sets[0])}, and the second is {listed(sets[1])}.",
+        *["They are paired in that order."] * args.paired,
+        f"As an example, take {listed([example])}.",
+        *everyone[example].notes,
+    ]
+    loaded = replace(everyone[example], notes=notes, origin=None)
+    name = f"{len(sets[0])} files against {len(sets[1])}"
+    return Findings(name, loaded, measure, _named(keywords), result, result, warnings, remarks)
+
+
+def _subject(loaded: Loaded) -> Any:
+    return loaded.raw if loaded.tracks else loaded.data
+
+
+def _named(keywords: dict[str, Any]) -> dict[str, list[Hashable]]:
+    roles = {o.name: keywords[o.name] for o in catalogue.ROLES if o.name in keywords}
+    return {role: names if isinstance(names, list) else [names] for role, names in roles.items()}
+
+
+def _in_the_commands_words(result: Any, measure: Measure) -> tuple[Any, Sentences, Sentences]:
+    """The result with its advice spelled as options; then its warnings, and its other remarks."""
+
+    def spelled(sentences: Sentences) -> Sentences:
+        spell = partial(as_option, measure=measure)
+        return tuple(Advice(sentence).spelled(spell) for sentence in sentences)
+
+    if checks := getattr(result, "diagnostics", None):
+        checks = replace(checks, warnings=spelled(checks.warnings), remarks=spelled(checks.remarks))
+        return replace(result, diagnostics=checks), checks.warnings, checks.remarks
+    if hasattr(result, "notes"):
+        result = replace(result, notes=spelled(result.notes))
+    notes = spelled(result._notes())  # These are the sentences that end its printout.
+    warnings = tuple(note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING))
+    return result, warnings, tuple(note for note in notes if not note.startswith(_WARNING))
 
 
 def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dict[str, Any]:
@@ -87,8 +111,10 @@ def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dic
     keywords = given(args, measure.options)
     for option in measure.options:
         if (words := keywords.get(option.name)) and option.names_columns:
-            read = _READERS.get(option, _columns)
-            keywords[option.name] = words[-1] if loaded.tracks else read(loaded.data, words)
+            if loaded.tracks or (option in catalogue.ROLES and (args.groups or loaded.groups)):
+                keywords[option.name] = words if words[1:] else words[0]  # They aren't columns.
+            else:
+                keywords[option.name] = _READERS.get(option, _columns)(loaded.data, words)
     if keywords.get("test") == "none":
         keywords["test"] = None
     if "band" in keywords:
@@ -96,7 +122,7 @@ def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dic
     if loaded.origin:
         keywords["macro"] = trajectories.MACRO
         keywords.pop(options.SURROGATES.name, None)  # They are for the shifted agents.
-    if loaded.groups and catalogue.GROUPS in measure.options and "target" not in keywords:
+    if loaded.groups and catalogue.GROUPS in measure.options:
         keywords.setdefault("groups", loaded.groups)
     return keywords
 
@@ -107,7 +133,7 @@ def _columns(table: pd.DataFrame, words: list[str]) -> str | list[str]:
 
 
 def _groups(table: pd.DataFrame, words: list[str]) -> dict[str, list[str]]:
-    return {name: loading.columns(table, [members]) for name, members in catalogue.groups(words)}
+    return {name: loading.columns(table, [members]) for name, members in choosing.groups(words)}
 
 
 _READERS: dict[Option, Callable[[pd.DataFrame, list[str]], object]] = {

@@ -160,14 +160,17 @@ TRACKS = [
     Option("part", "the body part that stands for each animal", metavar="NAME"),
     whole("agents", "keep the N that are seen longest", 2),
 ]
-SURROGATES = whole("surrogates", "how many shuffled copies a test draws; 0 skips it", 0)
+SURROGATES = whole("surrogates", "copies drawn for a test by shuffling or shifting; 0 skips it", 0)
 SEED = whole("seed", "for all that is drawn at random", 0, default=0)
+COMPARISON = [
+    several("against", "compare the FILEs with these; each file is one subject", "FILE", type=Path),
+    switch("paired", "both sets hold the same subjects, in the same order"),
+]
 INFERENCE = [
     Option(
         "correction",
         "for testing many links (default: fdr)",
         choices=["fdr", "bonferroni", "none"],
-        default="fdr",
     ),
     switch("interval", "add a 95%% bootstrap interval"),
     switch("sensitivity", "repeat one value under other choices, as --report does"),

@@ -10,11 +10,18 @@ import pandas as pd
 from IPython.display import HTML, display
 from matplotlib.axes import Axes
 
+from gemergence.analyze import conclusions
 from gemergence.analyze.findings import Findings
 from gemergence.analyze.tables import in_words
 from gemergence.plots import COLOURS
 from gemergence.wording import listed
 
+ANSWERS = {
+    conclusions.EVIDENCE: "Yes, the data bears that out.",
+    conclusions.TENTATIVE: "It seems so, but read the warnings.",
+    conclusions.NO_EVIDENCE: "The data doesn't show that.",
+    conclusions.INCONCLUSIVE: "The analysis is inconclusive.",
+}
 TERMS = (
     "Values are in nats, the unit of a natural logarithm, and 0 means no effect. p is how often "
     "chance alone would give as much, and a corrected p allows for making many tests. The order is "
@@ -42,11 +49,14 @@ def itemise(sentences: Iterable[str]) -> None:
 def tabulate(table: pd.DataFrame) -> None:
     """Show a table's first rows. Each cell knows its heading, for the layout on a narrow page."""
     shown = in_words(table.head(_MOST_ROWS)).map(html.escape).rename(columns=html.escape)
-    headings = "".join(f"<th>{heading}</th>" for heading in shown)
-    rows = "".join(
-        f"<tr>{''.join(starmap(_cell, row.items()))}</tr>" for row in shown.to_dict("records")
-    )
-    display(HTML(f"<table><thead><tr>{headings}</tr></thead><tbody>{rows}</tbody></table>"))
+    if len(shown) == 1:  # One row is easier to read upright.
+        pairs = shown.iloc[0].items()
+        head, body = "", "".join(f"<tr><th>{name}</th>{_cell('', x)}</tr>" for name, x in pairs)
+    else:
+        head = "<tr>" + "".join(f"<th>{heading}</th>" for heading in shown) + "</tr>"
+        rows = shown.to_dict("records")
+        body = "".join(f"<tr>{''.join(starmap(_cell, row.items()))}</tr>" for row in rows)
+    display(HTML(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"))
     if len(table) > _MOST_ROWS:
         say(
             f"These are the first {_MOST_ROWS} of {len(table):,} rows. --format csv gives them all."
@@ -54,7 +64,8 @@ def tabulate(table: pd.DataFrame) -> None:
 
 
 def _cell(heading: str, text: str) -> str:
-    style = ' class="long"' if len(text) > _LONGEST_WORD else ""  # It may break anywhere.
+    has_long_word = any(len(word) > _LONGEST_WORD for word in text.split())
+    style = ' class="long"' if has_long_word else ""  # Then the text may break anywhere.
     return f'<td data-heading="{heading}"{style}>{text}</td>'
 
 
@@ -76,7 +87,7 @@ def series_to_draw(findings: Findings) -> tuple[list[Hashable], list[Hashable], 
     warnings = " ".join(findings.warnings)
     warned = columns_of([name for name in groups if listed([name]) in warnings])
     asked = columns_of([name for names in findings.named.values() for name in names])
-    ends = findings.significant_links[["source", "target"]] if findings.is_matrix else []
+    ends = findings.significant_links.filter(["source", "target"]) if findings.has_links else []
     linked = columns_of(list(np.ravel(ends)[: 2 * _MOST_SERIES]))
     reasons = {
         "those that a warning names": warned,

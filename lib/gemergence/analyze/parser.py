@@ -4,15 +4,18 @@ import argparse
 import re
 from pathlib import Path
 
-from gemergence.analyze import catalogue, options
+from gemergence.analyze import catalogue, choosing, options
 from gemergence.analyze.options import Option, flag
 from gemergence.errors import Remedy
 
 _EXAMPLES = """examples:
-  gemergence analyze series.csv                      causality between every pair
+  gemergence analyze series.csv                      which variables predict which
   gemergence analyze series.csv --macro M            G-emergence of the column M
-  gemergence analyze tracks.txt --origin 0 0         that of a group's centre, against the null
-  gemergence analyze eeg.npy --axes trial,channel,time --report out.html
+  gemergence analyze series.csv --estimator knn      links that may be nonlinear
+  gemergence analyze series.csv --dimension 2        search for an emergent macro
+  gemergence analyze tracks.csv                      G-emergence of a moving group
+  gemergence analyze eeg.edf --band 8 13 --groups left=C3,P3 right=C4,P4 --report eeg.html
+  gemergence analyze ill/*.csv --against well/*.csv  do two sets of subjects differ?
 """
 
 _MEASURE = Option(
@@ -23,7 +26,8 @@ _MEASURE = Option(
 )
 _SECTIONS = {
     "what to measure": [_MEASURE, *catalogue.QUESTIONS, *options.SELECTION],
-    "model and tests": [*catalogue.SETTINGS, *options.INFERENCE],
+    "how to measure it": catalogue.SETTINGS,
+    "tests": [*options.INFERENCE, *options.COMPARISON],
     "tracked agents": [*options.GEOMETRY, *options.TRACKS],
     "preprocessing, none by default": [*options.PREPROCESSING, options.REMOVE_EVOKED],
     "output": options.OUTPUT,
@@ -37,11 +41,18 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.,=-]*\w")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments to its parser."""
-    parser.usage = "%(prog)s FILE [options]"
-    parser.description = "Measure G-causality, G-autonomy or G-emergence in a file."
+    parser.usage = "%(prog)s FILE... [options]"
+    parser.description = "Measure causality, autonomy or emergence in the time series of a file."
     parser.epilog, parser.formatter_class = _EXAMPLES, argparse.RawDescriptionHelpFormatter
     parser.error = lambda message: parser.exit(2, f"gemergence: {message}\n")  # type: ignore[method-assign]
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, text, xlsx, npy or npz")
+    parser.add_argument(
+        "file",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="text, xlsx, npy, mat, h5, parquet, edf, fif, tracks and more; several are one "
+        "recording, unless --against is given",
+    )
     for title, section in _SECTIONS.items():
         add = parser.add_argument_group(title).add_argument
         for option in section:
@@ -57,11 +68,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                 )
 
 
-def as_option(remedy: Remedy) -> str:
-    """A remedy as it is typed in a shell. One with no option here keeps its Python wording."""
+def as_option(remedy: Remedy, measure: catalogue.Measure | None = None) -> str:
+    """A remedy as it is typed in a shell. One with no option here keeps its Python wording.
+
+    If the `measure` in use doesn't take the option, the words name one that does.
+    """
     if remedy.option not in _BY_NAME:
         return str(remedy)
-    typed = _typed(_BY_NAME[remedy.option], remedy.value)
+    option = _BY_NAME[remedy.option]
+    typed = _typed(option, remedy.value)
+    if (
+        measure
+        and option in catalogue.QUESTIONS + catalogue.SETTINGS
+        and option not in measure.options
+    ):
+        typed = f"--measure {choosing.taking(option)[0]} {typed}"
     return f"{remedy.action} with {typed}" if remedy.action else typed
 
 
@@ -70,7 +91,8 @@ def _typed(option: Option, value: object) -> str:
     if value is None or value is True or value is option.parsing.get("const"):
         return name
     if value is False:
-        return flag(f"no_{option.name}")
+        is_switch = option.parsing.get("action") == "store_true"
+        return f"the command without {name}" if is_switch else flag(f"no_{option.name}")
     if isinstance(value, dict):
         value = [f"{key}={setting}" for key, setting in value.items()]
     words = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]

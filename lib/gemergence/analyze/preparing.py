@@ -1,7 +1,7 @@
 """From what a file holds to what is measured: series, or the positions of tracked agents."""
 
 import argparse
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -60,7 +60,7 @@ def prepared(content: Content, measure: Measure, args: argparse.Namespace) -> Lo
         return _series(content.table, content.notes, args)
     _refuse(args, [options.REMOVE_EVOKED], "is only for a table of series")
     names = [f"agent {name}" if name.isdecimal() else name for name in content.tracks.agents]
-    tracks = Tracks(content.tracks.positions, names, content.tracks.coordinates)
+    tracks = replace(content.tracks, agents=names, notes=())  # The content's notes hold these.
     if args.origin:
         _refuse(args, [catalogue.MACRO], "is only for a table, since --origin makes the macro")
         return _distances(tracks, content.notes, args)

@@ -6,6 +6,9 @@ _HEADINGS = {
     "change": "with",
     "source": "from",
     "target": "to",
+    "first": "first set's mean",
+    "second": "second set's mean",
+    "effect_size": "in standard deviations",
     "floor": "chance alone gives",
     "pvalue": "p",
     "corrected_pvalue": "corrected p",
@@ -31,7 +34,7 @@ _LEFT_OUT = ["order", "lag", "degree", "n_obs", "statistic", "df", "debiased", "
 def in_words(table: pd.DataFrame) -> pd.DataFrame:
     """The table as text, with numbers to three digits and without its technical columns."""
     kept = table.drop(columns=_LEFT_OUT, errors="ignore").dropna(axis="columns", how="all")
-    shown = kept.map(_text)
+    shown = kept.map(_text).rename(columns={"value": "difference"} if "first" in kept else {})
     for heading, (low, high) in _RANGES.items():
         if low in shown:
             shown[low] = (shown[low] + " to " + shown.pop(high)).replace(" to ", "")
