@@ -99,7 +99,7 @@ def enlarging_faults(page: Page, screenshot: Path) -> Iterator[str]:
 def content_faults(page: Page) -> Iterator[str]:
     """Whether the pages that a reader looks for hold what they should."""
     page.goto("index.html")
-    if report.headline(report.summary()) not in " ".join(page.inner_text("article").split()):
+    if report.headline(report.summary()) not in page.inner_text("article").replace("’", "'"):
         yield "the home page doesn't give the result"
     everything = notebooks.load_all(ROOT / "notebooks")
     for source in [*(notebook.path for notebook in everything), *(ROOT / "docs").rglob("*.md")]:
@@ -140,6 +140,8 @@ def visit(page: Page, paths: list[Path], screen: str) -> Iterator[str]:
         page.evaluate(SETTLE)
         name = "-".join(path.with_suffix(".png").parts)
         page.screenshot(path=SCREENSHOTS / screen / name, full_page=True)
+        page.eval_on_selector_all("article details", "all => all.forEach(e => e.open = true)")
+        page.evaluate(SETTLE)
         errors += page_faults(page)
         errors += enlarging_faults(page, SCREENSHOTS / screen / "enlarged" / name)
         yield from (f"{path} ({screen}): {error}" for error in errors)

@@ -23,7 +23,6 @@ myst_enable_extensions = ["amsmath", "dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
 
-smartquotes = False  # It would turn the dashes of --quick into one.
 default_role = "code"
 autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
