@@ -19,6 +19,7 @@ from gemergence.var.significance import Outcome, f_test
 
 # Offsets too faint to find can still pass for autonomy, so the test allows for them on a hint.
 _OFFSETS_SUSPECTED = 0.2
+_INFLATION_ERROR = 0.08
 _RARE = 0.25  # A variable is one of rare events if it leaves its usual value less often than this.
 
 
@@ -29,6 +30,14 @@ class Testbed(NamedTuple):
     lags: int  # How many of a source's lags are tested.
     inflation: float = 1.0  # The statistic is divided by this.
     echo: float = 0.0  # This share of a link's statistic may show in the opposite direction.
+
+    def slack(self, df: Floats) -> Floats:
+        """How far a link between groups may exceed its `df` by an error in `inflation` alone.
+
+        After a filter that error can be 8%. It is lost in the noise of one pair's few coefficients,
+        but would be significant among the hundreds between two groups.
+        """
+        return np.asarray(_INFLATION_ERROR * (df - self.lags))
 
     @classmethod
     def of(cls, model: Model) -> Self:

@@ -92,7 +92,10 @@ class Route:
                 echoes = [default_test.echo_size(statistic, df, self.testbed.echo)]
             else:
                 echoes = self.echoes(questions)
-            outcomes = list(map(default_test.beyond_echo, outcomes, (t.df for t in tested), echoes))
+            outcomes = [
+                default_test.beyond_echo(outcome, own.df, echo + self.testbed.slack(own.df))
+                for outcome, own, echo in zip(outcomes, tested, echoes, strict=True)
+            ]
         assert self.rare is not None
         return [
             default_test.safe_for_rare_events(outcome, own, self.rare)
