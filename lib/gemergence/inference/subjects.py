@@ -1,6 +1,7 @@
 """Measuring every subject of a study in one way, so that their numbers can be compared."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -60,10 +61,21 @@ def measured(
     traits, read = traits_of(measure), partial(_reading, of, bands)
     if traits and traits.has_test and "test" not in measure.keywords:
         measure = partial(measure, test=None)  # The subjects are tested, and not their links.
+    if traits and traits.only_surrogates:
+        measure = partial(measure, surrogates=0)
     results, readings = _for_each(subjects, [partial(measure, own.data) for own in subjects], read)
     fits = [result for result in results if isinstance(result, Fitted)]
     if len(fits) < len(results):
         return Study(readings, None, [])
+    if (
+        traits
+        and traits.chooses_estimator
+        and len(chosen := Counter(f.estimator for f in fits)) > 1
+    ):
+        [(commonest, _)] = chosen.most_common(1)
+        study = measured(subjects, count, partial(measure, estimator=commonest), of, bands)
+        note = f"The subjects suited different estimators, and all were given {commonest!r}."
+        return study._replace(notes=[*study.notes, note])
     notes, orders = list(_on_the_fits(subjects, fits)), [_order_of_links(fit) for fit in fits]
     is_automatic = (
         traits and traits.history == "order" and not is_whole(measure.keywords.get("order"))

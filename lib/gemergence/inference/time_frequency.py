@@ -8,7 +8,6 @@ from gemergence.measures.shared_text import documented
 from gemergence.measures.spectral_causality import spectral
 from gemergence.results.spectrogram import Spectrogram
 from gemergence.results.spectrum import checked_frequencies, frequency_unit
-from gemergence.series.inputs import as_recording
 from gemergence.series.table import Data, as_table
 
 
@@ -64,12 +63,11 @@ def spectrogram(
     (129, 9)
     """
     table, start = as_table(data), number("start", start)
-    own_rate = as_recording(table).sampling_rate
-    rate = (own_rate or 1.0) if sampling_rate is None else sampling_rate
+    rate = (table.sampling_rate or 1.0) if sampling_rate is None else sampling_rate
     frequencies = checked_frequencies(frequencies, rate, links=1)
     options = {"test": None, "frequencies": frequencies, "sampling_rate": rate} | options
     found = windows(table, spectral, size=size, step=step, **options)
     found.insert(0, "time", start + found["middle"] / rate)
-    is_in_hertz = rate == own_rate
+    is_in_hertz = rate == table.sampling_rate
     time = "s" if is_in_hertz else "samples" if rate == 1 else "samples ÷ sampling rate"
     return Spectrogram(table=found, units=(time, frequency_unit(rate, is_in_hertz)))
