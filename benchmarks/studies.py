@@ -17,13 +17,12 @@ from scipy import signal
 
 import gemergence as ge
 from benchmarks import awkward
-from benchmarks.series import Generator, garch, repeat, ring, with_memory
+from benchmarks.series import Generator, garch, gaussian, repeat, ring, with_memory
 from benchmarks.timing import Row, best_times
 from gemergence.inference.relabelling import largest_statistic_test
 
 ALPHA, RATE = 0.05, awkward.RATE
 NETWORK_RUNS, STUDY_RUNS, POWER_RUNS = 400, 400, 100
-REGIONS = {"first": [0, 3], "second": [1, 4], "third": [2, 5]}
 BANDS = {"alpha": (8, 13), "beta": (13, 30)}
 
 Make = Callable[[Generator], np.ndarray]
@@ -47,14 +46,14 @@ def speed_rows() -> list[Row]:
         return [ge.spectral(own, frequencies, **options).value for own in (trials, trials[:, ::-1])]
 
     found = []
-    for channels, order in [(8, 10), (8, 20), (32, 10)]:
-        given = ring(np.random.default_rng(0), 20_000, channels).reshape(40, 500, channels), order
+    for count, order in [(8, 10), (8, 20), (32, 10)]:
+        given = ring(np.random.default_rng(0), 20_000, count).reshape(40, 500, count), order
         other, values, tested = best_times(
             partial(theirs, *given),
             partial(ours, *given, test=None, check=False),
             partial(ours, *given),
         )
-        work = f"{channels} channels, order {order}"
+        work = f"{count} channels, order {order}"
         found += [
             Row(f"{work}, values", values, "mne-connectivity", other, 10),
             Row(f"{work}, tested and checked", tested, "mne-connectivity (no tests)", other),
@@ -62,46 +61,53 @@ def speed_rows() -> list[Row]:
     return found
 
 
-def six_channels(rng: Generator, samples: int, trials: int = 1, noise: Any = None) -> np.ndarray:
+def channels(
+    rng: Generator, samples: int, trials: int = 1, noise: Any = gaussian, count: int = 6
+) -> np.ndarray:
     """Channels with some memory, as (trial, time, channel). Channel 0 drives channel 1."""
-    shape = (samples, trials, 6)
-    data = with_memory((noise(rng, shape) if noise else rng.standard_normal(shape)).swapaxes(0, 1))
+    data = with_memory(noise(rng, (samples, trials, count)).swapaxes(0, 1))
     data[..., 1] += signal.lfilter([0, 0.15], [1, -0.5], data[..., 0])
     return data
 
 
+def regions(data: np.ndarray) -> dict[int, list[int]]:
+    """Three regions, to which the channels are dealt in turn."""
+    return {region: list(range(region, data.shape[2], 3)) for region in range(3)}
+
+
 def offset_trials(rng: Generator) -> np.ndarray:
-    return six_channels(rng, 60, 30) + 2 * rng.standard_normal((30, 1, 6))
+    return channels(rng, 60, 30) + 2 * rng.standard_normal((30, 1, 6))
 
 
-def band_passed(rng: Generator) -> np.ndarray:
+def band_passed(rng: Generator, count: int = 6) -> np.ndarray:
     change, _ = awkward.FILTERS["1–40 Hz FIR"]
-    return change(six_channels(rng, 4560))[0, 1000:-1000].reshape(10, 256, 6)
+    return change(channels(rng, 4560, count=count))[0, 1000:-1000].reshape(10, 256, count)
 
 
 def humming(rng: Generator) -> np.ndarray:
     turns = 50 * np.arange(2000)[:, None] / RATE + rng.random(6)
-    return six_channels(rng, 2000) + 2 * np.sin(2 * np.pi * turns)
+    return channels(rng, 2000) + 2 * np.sin(2 * np.pi * turns)
 
 
 def evoked(rng: Generator) -> np.ndarray:
-    return six_channels(rng, 100, 30) + 2 * np.exp(-(((np.arange(100) - 40) / 6) ** 2))[:, None]
+    return channels(rng, 100, 30) + 2 * np.exp(-(((np.arange(100) - 40) / 6) ** 2))[:, None]
 
 
 def of_low_rank(rng: Generator) -> np.ndarray:
     """Each region's second channel is a multiple of its first."""
-    data = six_channels(rng, 1000)[..., :3]
+    data = channels(rng, 1000)[..., :3]
     return np.concatenate([data, -2 * data], axis=2)
 
 
 # Each kind of data, with the order to fit. A low order would make all bands alike.
 NETWORKS: dict[str, tuple[Make, int | str]] = {
-    "1,000 samples, order 8": (partial(six_channels, samples=1000), 8),
-    "2 trials of 256, order 10": (partial(six_channels, samples=256, trials=2), 10),
-    "GARCH noise, order 8": (partial(six_channels, samples=1000, noise=garch), 8),
+    "1,000 samples, order 8": (partial(channels, samples=1000), 8),
+    "2 trials of 256, order 10": (partial(channels, samples=256, trials=2), 10),
+    "GARCH noise, order 8": (partial(channels, samples=1000, noise=garch), 8),
     "30 offset trials of 60, order 6": (offset_trials, 6),
     "Six channels of rank 3, order 8": (of_low_rank, 8),
     "1–40 Hz FIR filter, 10 × 256": (band_passed, "auto"),
+    "The same, with regions of four": (partial(band_passed, count=12), "auto"),
     "Mains hum, 2,000 samples": (humming, "auto"),
     "An evoked response, 30 × 100": (evoked, "auto"),
 }
@@ -112,7 +118,7 @@ def network_outcomes(make: Make, order: int | str, rng: Generator) -> list[float
     data, options = make(rng), {"sampling_rate": RATE, "order": order, "check": False}
     outcomes = []
     for spectrum in (
-        ge.spectral(data, groups=REGIONS, **options),
+        ge.spectral(data, groups=regions(data), **options),
         ge.spectral(data[..., :3], conditional=False, **options),
     ):
         for result in (spectrum.time_domain, spectrum.band(8, 13)):
@@ -208,13 +214,13 @@ def comparisons() -> pd.DataFrame:
 def strangers_outcomes(people: list[np.ndarray], rng: Generator) -> list[float]:
     """False links between three regions of two channels, each region from a different person."""
     chosen = rng.choice(len(people), 3, replace=False)
-    regions = [
+    pairs = [
         people[person][:, rng.choice(people[person].shape[1], 2, replace=False)]
         for person in chosen
     ]
-    data = np.stack(regions, axis=2).reshape(len(regions[0]), 6, -1).mT.astype(float)
+    data = np.stack(pairs, axis=2).reshape(len(pairs[0]), 6, -1).mT.astype(float)
     try:
-        spectrum = ge.spectral(data, groups=REGIONS, sampling_rate=256, check=False)
+        spectrum = ge.spectral(data, groups=regions(data), sampling_rate=256, check=False)
     except ge.DataError:
         return [np.nan] * (1 + len(BANDS))
     results = [spectrum.time_domain, *itertools.starmap(spectrum.band, BANDS.values())]
