@@ -33,7 +33,7 @@ def coefficients(weight: float) -> Floats:
     # Each channel acts on its like in the next region, and a little on its neighbour.
     channels = np.kron(regions, np.eye(2))
     channels[0] += np.kron(np.eye(4), [[0, 0.04], [-0.04, 0]])
-    return channels
+    return np.asarray(channels)
 
 
 def model(weight: float) -> Autoregression:
@@ -64,7 +64,7 @@ def recording(weight: ArrayLike, trials: int, seed: int | np.random.Generator) -
 def true_differences(bands: dict[str, tuple[float, float]]) -> pd.Series:
     """The planted link's exact value in each band: the typical patient's less the control's."""
     link = {"source": REGIONS["back"], "target": REGIONS["middle"]}
-    patient, control = (model(w).spectral(sampling_rate=RATE, **link) for w in WEIGHTS.values())  # type: ignore[arg-type]
+    patient, control = (model(w).spectral(sampling_rate=RATE, **link) for w in WEIGHTS.values())
     return pd.Series(
         {name: patient.band(*own).value - control.band(*own).value for name, own in bands.items()}
     )
