@@ -26,9 +26,6 @@ from gemergence.analyze import catalogue, conclusions, formats, loading, measuri
 from gemergence.analyze.parser import add_arguments, as_option
 from gemergence.cli import main
 from gemergence.errors import Remedy
-from gemergence.inference.macros import find_macro
-from gemergence.inference.time_frequency import spectrogram
-from gemergence.measures.transfer import transfer_entropy
 
 RNG = np.random.default_rng(0)
 NOISE = RNG.normal(size=(401, 3))
@@ -84,7 +81,7 @@ def tidy(analyze):
         ("--estimator state-space", partial(ge.granger, estimator="state-space")),
         (
             "--measure transfer-entropy --surrogates 19 --seed 1",
-            partial(transfer_entropy, surrogates=19, seed=1),
+            partial(ge.transfer_entropy, surrogates=19, seed=1),
         ),
         (
             "--macro b --estimator knn --surrogates 19",
@@ -92,8 +89,8 @@ def tidy(analyze):
         ),
         ("--macro b --measure psi --estimator knn", partial(ge.psi, macro="b", estimator="knn")),
         ("--estimator products", partial(ge.granger, estimator="products")),
-        ("--window 200", partial(spectrogram, size=200)),
-        ("--dimension 1 --starts 5", partial(find_macro, starts=5)),
+        ("--window 200", partial(ge.spectrogram, size=200)),
+        ("--dimension 1 --starts 5", partial(ge.find_macro, starts=5)),
         ("--pairwise", partial(ge.granger, conditional=False)),
         ("--groups p=a,c q=b", partial(ge.granger, groups={"p": ["a", "c"], "q": "b"})),
         (

@@ -16,8 +16,6 @@ from gemergence.analyze import catalogue, parser
 from gemergence.analyze.sensitivity import Sensitivity
 from gemergence.cli import main
 from gemergence.errors import Remedy
-from gemergence.inference.comparison import compare
-from gemergence.inference.groups import group_emergence
 from gemergence.models import boids, linear
 
 ILL, WELL = (
@@ -100,6 +98,8 @@ CASES = [
     (f"flock.npy {TRACKS} --box 200 --surrogates 39", "evidence", "group's polarisation"),
     (f"walkers.npy {TRACKS} --macro milling --surrogates 39", "no evidence", "'milling'"),
     (f"follower.npy {TRACKS} --measure granger", "evidence", "from 'agent 0' to 'agent 2'"),
+    (f"follower.npy {TRACKS} --source 'agent 0' --target 'agent 2'", "evidence", "of 'agent 0'"),
+    ("ill0.csv --columns x", "inconclusive", "One series has no links"),
     ("walkers.npy --origin 0 0 --surrogates 0", "inconclusive", "Even independent agents"),
     (f"{ILL} --against {WELL}", "evidence", "from 'x' to 'y', where it is higher in the first"),
     (f"{WELL} --against {ILL} --source x --target y", "evidence", "It is lower in the first"),
@@ -120,7 +120,7 @@ def test_the_conclusion_is_the_known_answer(analyze, command, verdict, words):
 def test_a_comparison_gives_what_the_library_gives(analyze):
     rows = json.loads(analyze(f"{ILL} --against {WELL} --band 0.1 0.2 --format json"))["results"]
     ill, well = ([pd.read_csv(name) for name in names.split()] for names in (ILL, WELL))
-    expected = compare(ill, well, ge.band_causality, low=0.1, high=0.2).to_frame()
+    expected = ge.compare(ill, well, ge.band_causality, low=0.1, high=0.2).to_frame()
     numbers = ["value", "pvalue"]
     np.testing.assert_allclose(pd.DataFrame(rows)[numbers], expected[numbers], 1e-8)
 
@@ -128,7 +128,7 @@ def test_a_comparison_gives_what_the_library_gives(analyze):
 def test_tracks_give_what_the_library_gives(analyze):
     command = f"walkers.npy {TRACKS} --macro spread --smooth 2 --surrogates 19 --seed 4"
     [row] = json.loads(analyze(f"{command} --format json"))["results"]
-    expected = group_emergence(np.load("walkers.npy"), "spread", smooth=2, surrogates=19, seed=4)
+    expected = ge.group_emergence(np.load("walkers.npy"), "spread", smooth=2, surrogates=19, seed=4)
     assert (row["value"], row["pvalue"]) == pytest.approx((expected.value, expected.pvalue))
 
 

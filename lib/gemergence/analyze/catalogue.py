@@ -8,9 +8,9 @@ report all follow from that. A result needs a printout, `to_frame()` and `plot()
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+import gemergence as ge
 from gemergence.analyze import options
 from gemergence.analyze.options import Option, several, whole
 
@@ -78,7 +78,7 @@ class Measure:
 
     def load(self) -> Callable[..., Any]:
         """The library's function."""
-        function: Callable[..., Any] = resolve_name(f"gemergence.{self.function}")
+        function: Callable[..., Any] = getattr(ge, self.function)
         return function
 
     def claim(self, names: Mapping[str, str]) -> str:
@@ -206,7 +206,7 @@ MEASURES = [
     ),
     Measure(
         "transfer-entropy",
-        "measures.transfer.transfer_entropy",
+        "transfer_entropy",
         "Transfer entropy is what one variable's past tells of another's next value, beyond the "
         "past of all the rest. It assumes no model, so it sees links that are nonlinear or between "
         "symbols (Schreiber 2000).",
@@ -244,7 +244,7 @@ MEASURES = [
     ),
     Measure(
         "spectrogram",
-        "inference.time_frequency.spectrogram",
+        "spectrogram",
         f"{_CAUSALITY} Here its spectrum is followed through time, in windows (Ding et al. 2000). "
         "The table gives each link's highest point.",
         _PREDICTS,
@@ -268,7 +268,7 @@ MEASURES = [
     ),
     Measure(
         "group-emergence",
-        "inference.groups.group_emergence",
+        "group_emergence",
         "Polarisation is how far the agents head the same way, milling how far they circle their "
         "centre, and spread how far they are from it. G-emergence is how much such a variable's "
         "own past helps to predict it, times how much an agent's heading does (Seth 2010). The "
@@ -302,7 +302,7 @@ MEASURES = [
     ),
     Measure(
         "find-macro",
-        "inference.macros.find_macro",
+        "find_macro",
         "A macro is a few weighted sums of the variables. Its dynamical dependence is what the "
         "variables' past adds to its own in predicting it, and the search makes that as small as "
         "it can (Barnett and Seth 2023). It is judged on rows that were held out from a search. A "

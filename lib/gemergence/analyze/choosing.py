@@ -54,9 +54,9 @@ def _default_name(args: argparse.Namespace, has_tracks: bool) -> str:
         "band": args.band,
         "find-macro": args.dimension,
         "emergence": args.origin or (args.macro and not has_tracks),
-        "group-emergence": has_tracks and not args.groups and args.conditional is None,
         "causality": args.source,
         "autonomy": args.target,
+        "group-emergence": has_tracks and not args.groups and args.conditional is None,
     }
     return next((name for name, reason in calls_for.items() if reason), "granger")
 

@@ -99,6 +99,8 @@ def _reason_not_to_conclude(findings: Findings, passes: bool) -> str:
             return ""
         if not null and not findings.interval:
             return "The value is above 0, but chance can do that. To test it, add --interval."
+    if findings.has_links and findings.links.empty:
+        return "One series has no links. To test its autonomy, name it with --target."
     if findings.loaded.origin and not null:
         return "Even independent agents score on this measure, and --surrogates 0 skipped them."
     if not null and not findings.is_tested and not _rests_on_its_sign(findings):

@@ -15,8 +15,7 @@ from gemergence.analyze.findings import Findings
 from gemergence.analyze.options import Option, given
 from gemergence.analyze.parser import as_option
 from gemergence.analyze.preparing import Loaded
-from gemergence.errors import Advice
-from gemergence.inference import comparison
+from gemergence.errors import Advice, DataError
 from gemergence.measures.protocol import traits_of
 from gemergence.wording import listed
 
@@ -30,6 +29,8 @@ def measure_one(name: str, loaded: Loaded, measure: Measure, args: argparse.Name
     """Measure one recording, with the null, interval and correction that the options ask for."""
     keywords = _keywords(loaded, measure, args)
     call = partial(measure.load(), **keywords)
+    if (args.size or 0) > len(loaded.data):
+        raise DataError(f"--window is longer than the {len(loaded.data):,} rows of the data")
     surrogates = _SURROGATES if args.surrogates is None else args.surrogates
     null = interval = scan = None
     if loaded.origin and surrogates:
@@ -49,7 +50,7 @@ def measure_one(name: str, loaded: Loaded, measure: Measure, args: argparse.Name
     if measure.tests_many_links and result.test and "target" not in keywords:
         shown = result.corrected(args.correction or "fdr")
         correction = None if shown.correction == "none" else shown.correction
-    found = Findings(name, loaded, measure, _named(keywords), result, shown, warnings, remarks)
+    found = Findings(name, loaded, measure, _named(args, loaded), result, shown, warnings, remarks)
     return replace(found, correction=correction, null=null, interval=interval, sensitivity=scan)
 
 
@@ -64,7 +65,7 @@ def compare(sets: list[dict[str, Loaded]], measure: Measure, args: argparse.Name
     if options.SURROGATES in measure.options and not measure.takes_tracks:
         keywords["surrogates"] = 0  # The subjects are tested, and not their links.
     call = partial(measure.load(), **keywords)
-    result = comparison.compare(first, second, call, paired=args.paired, seed=args.seed)
+    result = inference.compare(first, second, call, paired=args.paired, seed=args.seed)
     result, warnings, remarks = _in_the_commands_words(result, measure)
 
     # One recording stands for all in the report: the first that a warning names, if any does.
@@ -77,16 +78,15 @@ def compare(sets: list[dict[str, Loaded]], measure: Measure, args: argparse.Name
     ]
     loaded = replace(everyone[example], notes=notes, origin=None)
     name = f"{len(sets[0])} files against {len(sets[1])}"
-    return Findings(name, loaded, measure, _named(keywords), result, result, warnings, remarks)
+    return Findings(name, loaded, measure, _named(args, loaded), result, result, warnings, remarks)
 
 
 def _subject(loaded: Loaded) -> Any:
     return loaded.raw if loaded.tracks else loaded.data
 
 
-def _named(keywords: dict[str, Any]) -> dict[str, list[Hashable]]:
-    roles = {o.name: keywords[o.name] for o in catalogue.ROLES if o.name in keywords}
-    return {role: names if isinstance(names, list) else [names] for role, names in roles.items()}
+def _named(args: argparse.Namespace, loaded: Loaded) -> dict[str, list[Hashable]]:
+    return {"macro": [trajectories.MACRO]} if loaded.origin else given(args, catalogue.ROLES)
 
 
 def _in_the_commands_words(result: Any, measure: Measure) -> tuple[Any, Sentences, Sentences]:
@@ -110,11 +110,14 @@ def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dic
     """The measure's keyword arguments. One column is passed as its name, and several as a list."""
     keywords = given(args, measure.options)
     for option in measure.options:
-        if (words := keywords.get(option.name)) and option.names_columns:
-            if loaded.tracks or (option in catalogue.ROLES and (args.groups or loaded.groups)):
-                keywords[option.name] = words if words[1:] else words[0]  # They aren't columns.
-            else:
-                keywords[option.name] = _READERS.get(option, _columns)(loaded.data, words)
+        if not (option.names_columns and (words := keywords.get(option.name))):
+            continue
+        is_group = args.groups and option in catalogue.ROLES
+        if is_group or loaded.tracks:  # The words name a group, or a group's macro, not columns.
+            keywords[option.name] = words if words[1:] else words[0]
+        else:
+            words = [column for word in words for column in loaded.groups.get(word, [word])]
+            keywords[option.name] = _READERS.get(option, _columns)(loaded.data, words)
     if keywords.get("test") == "none":
         keywords["test"] = None
     if "band" in keywords:
@@ -122,7 +125,7 @@ def _keywords(loaded: Loaded, measure: Measure, args: argparse.Namespace) -> dic
     if loaded.origin:
         keywords["macro"] = trajectories.MACRO
         keywords.pop(options.SURROGATES.name, None)  # They are for the shifted agents.
-    if loaded.groups and catalogue.GROUPS in measure.options:
+    if loaded.groups and catalogue.GROUPS in measure.options and not args.target:
         keywords.setdefault("groups", loaded.groups)
     return keywords
 

@@ -66,7 +66,7 @@ def prepared(content: Content, measure: Measure, args: argparse.Namespace) -> Lo
         return _distances(tracks, content.notes, args)
     if measure.takes_tracks:
         _refuse(args, [options.DIFFERENCE], f"doesn't apply to {measure.name}, which uses steps")
-    elif catalogue.GROUPS not in measure.options:
+    elif not {catalogue.GROUPS, catalogue.TARGET} & {*measure.options}:
         raise _no_series(tracks, measure)
     return _steps(tracks, content.notes, measure, args)
 
