@@ -2,6 +2,7 @@
 
 import itertools
 
+import pandas as pd
 import pytest
 
 from gemergence import cli
@@ -41,3 +42,16 @@ def test_notebooks_on_different_models_can_run_side_by_side():
     for first, second in itertools.combinations([linear, predator, flock, geb], 2):
         assert not first.experiments & second.experiments
     assert flock.experiments & notebooks.numbered(NOTEBOOKS, ["06"])[0].experiments
+
+
+@each_notebook
+def test_every_committed_picture_has_alt_text_and_its_numbers(notebook):
+    pictures = notebooks.pictures(notebook.document)
+    files = stamps.files_of(notebook, HOME)
+    saved = {path.name for path in files if path.suffix in (".png", ".gif")}
+    assert {picture.file for picture in pictures} == saved
+    for picture in pictures:
+        assert len(picture.alt.split()) >= 8, picture.file
+        if picture.data or picture.file.endswith(".png"):  # An animation may have no numbers.
+            assert picture.data, picture.file
+            assert not pd.read_csv(HOME / "figures" / picture.data).empty

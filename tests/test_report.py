@@ -113,7 +113,9 @@ def test_an_uncrossed_claim_is_judged_over_its_named_readings(results):
     summary = report.summary(results)
     table = report.findings_table(summary, kind=statements.SUPPORTING)
     assert "**depends** on the reading" in table
-    assert r"\|x\| \* 2 | 1 (in" in report.evidence_table(summary, statements.SUPPORTING)
+    assert r"\|x\| \* 2. | 1. *Reading:* usual" in report.evidence_table(
+        summary, statements.SUPPORTING
+    )
 
 
 def test_a_claim_that_is_not_listed_keeps_its_notebooks_words(results):
@@ -137,7 +139,7 @@ def test_no_claim_is_counted_twice_or_dropped(results, name, text, message):
 
 
 def test_every_models_gaps_reach_the_report():
-    assert report.model_sections("Gaps in the paper").count("| Our choice |") == len(PAGES)
+    assert report.model_sections("Gaps in the paper").count("### ") == len(PAGES)
 
 
 def test_every_models_searches_reach_the_report():

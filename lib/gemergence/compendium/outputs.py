@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from gemergence.compendium.claims import NOT_CHOICES
-from gemergence.compendium.markdown import plain, table
+from gemergence.compendium.markdown import claim_as_tested, plain, table
 from gemergence.compendium.statements import statement
 from gemergence.experiments.claim import Claim
 from gemergence.experiments.verdicts import VERDICTS, verdict
@@ -210,13 +210,12 @@ def _claims_in_words(claims: pd.DataFrame) -> str:
         tested = rows["paper"].iloc[0]
         sentence, source = statement(str(name), tested)
         where = f" ({source})" if source else ""
-        exactly = f" As tested here: {plain(tested)}." if tested != sentence else ""
         cells = [
             [plain(row["reading"]), plain(row["measured"]), f"**{row['verdict']}**"]
             for _, row in rows.astype(str).iterrows()
         ]
         parts += [
-            f"**The claim**{where}: {plain(sentence)}.{exactly}",
+            f"**The claim**{where}: {claim_as_tested(sentence, tested)}",
             table(["Reading of the paper", "What we measured", "Verdict"], cells),
         ]
     return "\n\n".join(parts)

@@ -106,9 +106,9 @@ def evidence_table(table: pd.DataFrame, kind: str) -> str:
     """What was measured for one kind of claim in a `summary`, under one reading, as Markdown."""
     rows = [
         [
-            f"{plain(claim['sentence'])}. *Tested as:* {plain(claim['paper'])}",
-            f"{plain(claim['measured'])} (in [notebook {claim['notebook']}]"
-            f"({_notebook(claim['notebook'])}), under the reading “{plain(claim['reading'])}”)",
+            markdown.claim_as_tested(claim["sentence"], claim["paper"]),
+            f"{plain(claim['measured'].removesuffix('.'))}. *Reading:* {plain(claim['reading'])} "
+            f"([notebook {claim['notebook']}]({_notebook(claim['notebook'])})).",
         ]
         for _, claim in table[table["kind"] == kind].iterrows()
     ]
