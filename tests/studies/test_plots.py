@@ -57,6 +57,13 @@ def test_a_large_graph_keeps_its_names_whole_and_apart(dense):
     assert "Only the strongest 60 of" in ax.get_title("left") + ax.get_title()
 
 
+def test_emergence_without_a_floor_can_be_drawn():
+    result = ge.emergence(
+        study.recording(0.1, 1, 0).iloc[:, 1:3], "middle 1", estimator="knn", test=None
+    )
+    assert not result.plot().lines
+
+
 def test_names_stay_text_in_comparisons_and_spectrograms():
     rng, names = np.random.default_rng(0), [r"$\oops$", "_b"]
     people = [pd.DataFrame(rng.standard_normal((200, 2)), columns=names) for _ in range(8)]

@@ -63,7 +63,7 @@ def largest_statistic_test(
     a, b = _mean(labels[0], numbers), _mean(1 - labels[0], numbers)
     scores = _welch_scores(a, b)
     pvalues = np.maximum(
-        _pvalues(scores, _relabelled_scores, labels[1:], numbers),
+        _pvalues(abs(scores), _relabelled_scores, labels[1:], numbers),
         _by_bootstrap(scores, numbers[:count], numbers[count:], permutations, rng),
     )
     t = (a.value - b.value) / np.sqrt(a.error + b.error)
@@ -75,17 +75,18 @@ def _by_bootstrap(
 ) -> Floats:
     """The p-values if both sets have one mean and one shape, but each a spread of its own.
 
-    A few subjects give a poor estimate of a spread, so the ratio of the two is the median over all
-    the tests. Taking each test's own would halve the power with six subjects in each set.
+    A few subjects give a poor estimate of a spread, so one ratio of the two serves all the tests:
+    the quartile that lies further from 1. Each test's own would halve the power of a small study.
+    Skew makes one tail of t far longer than the other, so each is tested at half the level.
     """
     sets = first, second
     spreads = [np.sqrt(own.var(axis=0, ddof=1) + _TINY) for own in sets]
     pool = np.vstack([(own - own.mean(axis=0)) / np.sqrt(own.var(axis=0) + _TINY) for own in sets])
-    stretch = np.exp(np.median(np.log(spreads[0] / spreads[1])))
+    stretch = np.exp(max(np.quantile(np.log(spreads[0] / spreads[1]), [0.25, 0.75]), key=abs))
     uses = [rng.multinomial(len(own), [1 / len(pool)] * len(pool), draws) for own in sets]
-    return _pvalues(
-        scores, partial(_resampled_scores, stretch), np.stack(uses, 1, dtype=float), pool
-    )
+    scoring, counts = partial(_resampled_scores, stretch), np.stack(uses, axis=1, dtype=float)
+    above, below = (_pvalues(sign * scores, scoring, counts, sign * pool) for sign in (1, -1))
+    return np.minimum(2 * np.minimum(above, below), 1)
 
 
 def _signs(subjects: int, most: int, rng: np.random.Generator) -> Floats:
@@ -133,7 +134,7 @@ def _paired_scores(signs: Floats, differences: Floats) -> Floats:
 
 
 def _relabelled_scores(labels: Floats, numbers: Floats) -> Floats:
-    return _welch_scores(_mean(labels, numbers), _mean(1 - labels, numbers))
+    return abs(_welch_scores(_mean(labels, numbers), _mean(1 - labels, numbers)))
 
 
 def _resampled_scores(stretch: float, uses: Floats, pool: Floats) -> Floats:
@@ -141,11 +142,12 @@ def _resampled_scores(stretch: float, uses: Floats, pool: Floats) -> Floats:
 
 
 def _welch_scores(a: _Mean, b: _Mean) -> Floats:
-    """The size of Welch's t, on a scale that means the same whatever its degrees of freedom.
+    """Welch's t, on a scale that means the same whatever its degrees of freedom.
 
     That scale is Wallace's approximation to the normal deviate with the same tail.
     """
     error = a.error + b.error
     df = error**2 / (a.error**2 / (a.subjects - 1) + b.error**2 / (b.subjects - 1))
     squared = (a.value - b.value) ** 2 / error
-    return np.asarray((8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(squared / df)))
+    size = (8 * df + 1) / (8 * df + 3) * np.sqrt(df * np.log1p(squared / df))
+    return np.asarray(np.copysign(size, a.value - b.value))

@@ -18,6 +18,7 @@ from gemergence.measures.protocol import repeating, traits_of
 from gemergence.results.diagnostics import holding_warnings, warn_caller
 from gemergence.results.fitted import Fitted, Values, labelled_like, tidy_labels
 from gemergence.results.notes import each_kind_once
+from gemergence.results.printing import Printable
 from gemergence.results.result import Result
 from gemergence.results.spectrum import Spectrum
 from gemergence.runtime import parallel
@@ -192,7 +193,10 @@ def _reading(of: str, bands: Bands, result: object) -> Reading:
     if bands is not None:
         return _in_bands(result, bands)
     if not isinstance(result, Fitted):
-        return _plain_numbers(getattr(result, of, result))
+        if isinstance(result, Printable):  # A test, such as `group_emergence` gives.
+            result, name = getattr(result, of, None), getattr(result, "measure", "the measure")
+            return _plain_numbers(result)._replace(name=name)
+        return _plain_numbers(result)
     name, value, *_ = result.quantity(of)
     part = result if of == "value" else getattr(result, of)
     cells = part.labels(value) if isinstance(part, Spectrum) else result.labels(value)

@@ -109,9 +109,9 @@ def up_and_down(
         drawn = ax.bar(places + shift, part.value, 0.4, color=COLOURS[colour], label=part.measure)
         if part.pvalue is not None:
             ax.bar_label(drawn, np.where(part.pvalue < rule.alpha, "*", ""))
-    ax.axhline(
-        np.mean(np.asarray(upward.floor)), color="black", linestyle=":", label="chance floor"
-    )
+    if upward.floor is not None:  # The estimators that assume no model have none.
+        floor = np.mean(np.asarray(upward.floor))
+        ax.axhline(floor, color="black", linestyle=":", label="chance floor")
     name_ticks(ax.xaxis, micros, rotation=90 * (len(micros) > 8))
     stars = "" if upward.pvalue is None else f" (* {rule.words})"
     ax.set(xlabel=f"micro{stars}", ylabel="G-causality (nats)", title=title)

@@ -13,7 +13,7 @@ from scipy.special import spence
 
 from gemergence.arguments import whole_number
 from gemergence.arrays import Flags, Floats
-from gemergence.errors import DataError
+from gemergence.errors import DataError, Remedy
 from gemergence.results.fitted import Columns, Fitted, Values, labelled_like, tidy_labels
 from gemergence.results.result import Result
 from gemergence.results.shared_text import documented
@@ -338,6 +338,8 @@ def checked_frequencies(frequencies: ArrayLike | None, sampling_rate: float, lin
     if outside.any():
         raise DataError(
             f"The frequency {given[outside][0]:g} is not between 0 and {highest:g}, half the "
-            "sampling rate. For frequencies in Hz, give sampling_rate in Hz."
+            "sampling rate. For frequencies in Hz, give ",
+            Remedy("sampling_rate", function="sampling_rate"),
+            " in Hz.",
         )
     return np.asarray(given.astype(float))
