@@ -74,6 +74,7 @@ CASES = [
     ("ill0.csv", "evidence", "The one link runs from 'x' to 'y'."),
     ("well1.csv", "no evidence", "doesn't rule it out"),
     ("ill0.csv --test none", "inconclusive", "No test was made"),
+    ("wide.csv --exclude s1 s14 --correction none", "inconclusive", "5% of the 156 links"),
     ("wide.csv", "tentative evidence", "Read the warnings"),
     ("ill0.csv --source y --target x", "no evidence", "the past of 'y' helps to predict 'x'"),
     ("seth.csv --target X3 --sensitivity", "evidence", "'X3' is autonomous"),
@@ -123,6 +124,16 @@ def test_a_comparison_gives_what_the_library_gives(analyze):
     expected = ge.compare(ill, well, ge.band_causality, low=0.1, high=0.2).to_frame()
     numbers = ["value", "pvalue"]
     np.testing.assert_allclose(pd.DataFrame(rows)[numbers], expected[numbers], 1e-8)
+
+
+def test_files_are_paired_in_the_order_given(analyze):
+    order = [3, 0, 4, 1, 2]
+    shuffled = " ".join(f"well{n}.csv" for n in order)
+    command = f"{ILL} --against {shuffled} --paired --source x --target y --format json"
+    [row] = json.loads(analyze(command))["results"]
+    ill, well = ([pd.read_csv(name) for name in names.split()] for names in (ILL, shuffled))
+    expected = ge.compare(ill, well, ge.causality, paired=True, source="x", target="y")
+    assert row["statistic"] == pytest.approx(expected.statistic)
 
 
 def test_tracks_give_what_the_library_gives(analyze):

@@ -128,7 +128,8 @@ TEST = Option("test", "F is the paper's (default: robust)", choices=["robust", "
 MODEL_FREE = ["knn", "discrete"]
 ESTIMATOR = Option(
     "estimator",
-    "%(choices)s (default: the measure's own)",
+    "regression, state-space, or for nonlinear links products, knn or discrete; psi takes "
+    "gaussian, and it and transfer-entropy choose for themselves (auto)",
     choices=["auto", "regression", "state-space", "products", *MODEL_FREE, "gaussian"],
     metavar="NAME",
 )

@@ -53,8 +53,8 @@ def conclude(findings: Findings) -> Conclusion:
     verdict, sentences = _weigh(findings, claim(findings))
     if findings.loaded.origin:
         sentences.append(
-            "This is for one origin, and another can give another answer. Leave out --origin for "
-            "a measure that needs none."
+            "This is for one origin, and another can give another answer. With neither --origin "
+            "nor --measure, tracks get a measure that needs none."
         )
     return Conclusion(verdict, " ".join(filter(None, sentences)))
 
@@ -114,6 +114,12 @@ def _reason_not_to_conclude(findings: Findings, passes: bool) -> str:
             "The group scores more than independent agents do, but it fails the measure's own "
             "test, and a drift that the agents share can do that."
         )
+    if passes and findings.is_matrix and not (findings.correction or findings.is_comparison):
+        count = len(findings.links)
+        if findings.links["pvalue"].min() * count >= ALPHA:  # Not even the best link stands out.
+            return (
+                f"With no correction, chance alone passes about {ALPHA:.0%} of the {count:,} links."
+            )
     if passes and findings.sensitivity and findings.sensitivity.overturns:
         return "The test passes with these settings, but fails with others that are as sound."
     return ""

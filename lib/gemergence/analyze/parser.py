@@ -25,9 +25,9 @@ _MEASURE = Option(
     metavar="NAME",
 )
 _SECTIONS = {
-    "what to measure": [_MEASURE, *catalogue.QUESTIONS, *options.SELECTION],
+    "what to measure": [_MEASURE, *catalogue.QUESTIONS, *options.COMPARISON, *options.SELECTION],
     "how to measure it": catalogue.SETTINGS,
-    "tests": [*options.INFERENCE, *options.COMPARISON],
+    "tests": options.INFERENCE,
     "tracked agents": [*options.GEOMETRY, *options.TRACKS],
     "preprocessing, none by default": [*options.PREPROCESSING, options.REMOVE_EVOKED],
     "output": options.OUTPUT,
