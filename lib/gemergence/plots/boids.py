@@ -161,6 +161,16 @@ def portraits(flocks: Mapping[str, Flock], trail: int = 12) -> tuple[Figure, pd.
     return snapshots(moments, flocks["H"].size, "Ten simulated birds, under Seth's three settings")
 
 
+def last_positions(flocks: Mapping[str, Flock], steps: int) -> pd.DataFrame:
+    """The numbers behind `animate`: each boid's x and y in each of the last `steps` of each run."""
+    tracks = {
+        (title, boid): pd.DataFrame(track, columns=["x", "y"])
+        for title, flock in flocks.items()
+        for boid, track in enumerate(flock.positions[-steps:].swapaxes(0, 1), start=1)
+    }
+    return pd.concat(tracks, names=["flock", "boid", "frame"]).round(1)
+
+
 def animate(flocks: Mapping[str, Flock], steps: int = 150, trail: int = 8) -> FuncAnimation:
     """An animation of the end of several runs, side by side, with a frame for each step.
 
