@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 import gemergence as ge
-from gemergence.analyze import catalogue, parser
+from gemergence.analyze import catalogue, parser, report
+from gemergence.analyze.page import series_to_draw
 from gemergence.analyze.sensitivity import Sensitivity
 from gemergence.cli import main
 from gemergence.errors import Remedy
@@ -171,7 +172,7 @@ def test_a_link_that_is_only_a_shared_drift_is_inconclusive(analyze):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("wide.csv", "Here are 12 of them: those that a warning names, then the ends of the"),
+        ("wide.csv", "Here are 12 of them: those that a warning is about, then the ends of"),
         (f"{ILL} --against {WELL}", "first set's mean"),
         (f"walkers.npy {TRACKS} --surrogates 19", "shifted agents' middle 95%"),
         ("closed.csv --dimension 1 --starts 5", "loading"),
@@ -184,6 +185,18 @@ def test_the_report_ends_in_its_conclusion_and_has_words_for_headings(analyze, c
     assert found["conclusion"] in page.rpartition("<h2")[2]
     assert not re.search(r"<th>[^<]*(_|pvalue)", page)
     assert all(len(alt) > 40 for alt in re.findall(r'<img alt="([^"]*)"', page))
+
+
+def test_every_series_that_is_warned_of_is_marked_and_drawn_first(analyze, monkeypatch):
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(2000, 20))).add_prefix("s")
+    walks = list(table.columns[3:13])
+    table[walks] = table[walks].cumsum()
+    table.to_csv("drifting.csv", index=False)
+    chosen = []
+    monkeypatch.setattr(report, "render", lambda found: chosen.extend(series_to_draw(found)) or "")
+    analyze("drifting.csv --order 1 --report out.html")
+    drawn, warned, _ = chosen
+    assert warned == drawn[:10] == walks
 
 
 def remedies_in_the_source():

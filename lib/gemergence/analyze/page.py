@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 
 from gemergence.analyze import conclusions
 from gemergence.analyze.findings import Findings
+from gemergence.analyze.options import ALPHA
 from gemergence.analyze.tables import in_words
 from gemergence.plots import COLOURS
 from gemergence.wording import listed
@@ -76,7 +77,7 @@ def show(ax: Axes, description: str) -> None:
 
 
 def series_to_draw(findings: Findings) -> tuple[list[Hashable], list[Hashable], str]:
-    """The series that matter most, those of them that a warning names, and words for the choice."""
+    """The series that matter most, those of them that are warned of, and words for the choice."""
     loaded = findings.loaded
     every = list(loaded.data.select_dtypes(["number", "bool"]).columns)
     groups = {name: [name] for name in every} | loaded.groups
@@ -85,12 +86,16 @@ def series_to_draw(findings: Findings) -> tuple[list[Hashable], list[Hashable], 
         return list(dict.fromkeys(column for name in names for column in groups.get(name, [])))
 
     warnings = " ".join(findings.warnings)
-    warned = columns_of([name for name in groups if listed([name]) in warnings])
+    named = [name for name in groups if listed([name]) in warnings]
+    checks = getattr(findings.result, "diagnostics", None)
+    if checks and "not be stationary" in warnings:  # That warning names only the first few.
+        named += [name for name, p in (checks.unit_root_pvalues or {}).items() if p > ALPHA]
+    warned = columns_of(named)
     asked = columns_of([name for names in findings.named.values() for name in names])
     ends = findings.significant_links.filter(["source", "target"]) if findings.has_links else []
     linked = columns_of(list(np.ravel(ends)[: 2 * _MOST_SERIES]))
     reasons = {
-        "those that a warning names": warned,
+        "those that a warning is about": warned,
         "those that you asked about": asked,
         "the ends of the strongest links": linked,
         "the first in the file": every,
@@ -104,7 +109,7 @@ def series_to_draw(findings: Findings) -> tuple[list[Hashable], list[Hashable], 
     words = f"Here are {len(chosen)} of them: {', then '.join(used)}."
     if len(chosen) == len(every):
         chosen, words = every, "All are drawn here."
-    return chosen, warned, words + " Those that a warning names are orange." * bool(warned)
+    return chosen, warned, words + " Those that a warning is about are orange." * bool(warned)
 
 
 def draw_series(data: pd.DataFrame, warned: list[Hashable]) -> Axes:
