@@ -40,7 +40,9 @@ def baselines(values: "Baselines", is_held_out: bool, ax: Axes | None) -> Axes:
     principal = values.principal_components
     ax.axvline(principal, color=COLOURS["blue"], linestyle="--", label="principal components")
     if is_held_out:
-        ax.axvline(values.floor, color="black", linestyle=":", label="a perfect macro, by chance")
+        ax.axvline(
+            values.floor, color="black", linestyle=":", label="floor: what chance alone gives"
+        )
     ax.set(xlabel="dynamical dependence (nats): lower is more emergent", ylabel="random macros")
     ax.set_title("On rows that the search never saw" if is_held_out else "Exact values")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -195,7 +195,8 @@ class MacroSearch(Fitted):
             )
         return (
             f"{beats}, and it is not merely a source that interacts with nothing "
-            f"(p = {self.pvalue_interaction:.3g}). A perfect macro would score near the floor."
+            f"(p = {self.pvalue_interaction:.3g}). Even a perfect macro can score two or three "
+            "times the floor, since its weights are only estimates."
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -264,7 +265,7 @@ class MacroSearch(Fitted):
         }
         where = ""
         if self._is_of_data:
-            values["floor: a perfect macro, by chance"] = floor
+            values["floor: what chance alone gives"] = floor
             where = ", on the second half of the rows, of macros chosen on the first"
         strongest = np.sort(np.argsort(-(self.loadings.to_numpy() ** 2).sum(axis=0))[:_MOST_SHOWN])
         which = "The" if len(strongest) == self.loadings.shape[1] else "The largest"
