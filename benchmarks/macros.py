@@ -175,6 +175,10 @@ def group_rates() -> pd.DataFrame:
 if __name__ == "__main__":
     from benchmarks.__main__ import publish, speed_table
 
-    tables = {"speed": lambda: speed_table(rows()), "search": search_rates, "groups": group_rates}
+    tables = {
+        "speed": lambda: speed_table(rows()).fillna(""),
+        "search": search_rates,
+        "groups": group_rates,
+    }
     for name in sys.argv[1:] or tables:
         publish("macros.md", name, tables[name]())
