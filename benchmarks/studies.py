@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy import signal
@@ -43,7 +44,10 @@ def speed_rows() -> list[Row]:
     def ours(trials: np.ndarray, order: int, **options: Any) -> object:
         options |= {"sampling_rate": RATE, "order": order, "conditional": False}
         frequencies = np.arange(2.5, 125.1, 0.5)  # These are the ones that it gives.
-        return [ge.spectral(own, frequencies, **options).value for own in (trials, trials[:, ::-1])]
+        with joblib.parallel_config(n_jobs=1):  # Other processes' time wouldn't be counted.
+            return [
+                ge.spectral(own, frequencies, **options).value for own in (trials, trials[:, ::-1])
+            ]
 
     found = []
     for count, order in [(8, 10), (8, 20), (32, 10)]:
@@ -241,7 +245,7 @@ if __name__ == "__main__":
     from benchmarks.__main__ import publish, speed_table
 
     parts = {
-        "speed": lambda: speed_table(speed_rows()),
+        "speed": lambda: speed_table(speed_rows()).fillna(""),
         "networks": networks,
         "comparisons": comparisons,
     }

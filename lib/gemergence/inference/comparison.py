@@ -11,7 +11,7 @@ from gemergence.arguments import one_of, whole_number
 from gemergence.arrays import Floats
 from gemergence.errors import DataError, Remedy
 from gemergence.inference import matching
-from gemergence.inference.relabelling import Tested, largest_statistic_test
+from gemergence.inference.relabelling import Differences, largest_statistic_test
 from gemergence.inference.subjects import Bands, Reading, Subject, attempted, measured
 from gemergence.measures.g_causality import granger
 from gemergence.measures.protocol import traits_of
@@ -229,7 +229,7 @@ def _aligned(subject: Subject, reading: Reading, model: Reading) -> Floats:
     return np.asarray(numbers[own_cells.get_indexer(cells)])
 
 
-def _on_the_test(numbers: Floats, tested: Tested, paired: bool, least: float) -> Iterator[str]:
+def _on_the_test(numbers: Floats, tested: Differences, paired: bool, least: float) -> Iterator[str]:
     is_known, tests = np.isfinite(numbers), len(tested.pvalue)
     if least >= 0.05:
         yield f"Warning: With so few subjects or permutations, no p-value can be below {least:.2g}."

@@ -26,7 +26,7 @@ _CELLS_AT_A_TIME = 2**15
 _TINY = 1e-12  # As a variance, where the numbers are scaled to about 1.
 
 
-class Tested(NamedTuple):
+class Differences(NamedTuple):
     """Each difference's t and corrected p-value, and how many labellings were tried."""
 
     statistic: Floats
@@ -45,7 +45,7 @@ class _Mean(NamedTuple):
 
 def largest_statistic_test(
     first: Floats, second: Floats, paired: bool, permutations: int, seed: int
-) -> Tested:
+) -> Differences:
     """Test each column of two (subject, number) arrays for a difference in its mean."""
     rng, count = np.random.default_rng(seed), len(first)
     numbers = first - second if paired else np.vstack([first, second]) - first.mean(axis=0)
@@ -57,7 +57,7 @@ def largest_statistic_test(
         mean = _mean(signs[0], numbers)
         t = mean.value / np.sqrt(mean.error)
         pvalues = _pvalues(abs(t), _paired_scores, signs[1:], numbers)
-        return Tested(t, pvalues, len(signs), len(signs) == 2**count)
+        return Differences(t, pvalues, len(signs), len(signs) == 2**count)
 
     labels = _labellings(len(numbers), count, permutations, rng)
     a, b = _mean(labels[0], numbers), _mean(1 - labels[0], numbers)
@@ -67,7 +67,7 @@ def largest_statistic_test(
         _by_bootstrap(scores, numbers[:count], numbers[count:], permutations, rng),
     )
     t = (a.value - b.value) / np.sqrt(a.error + b.error)
-    return Tested(t, pvalues, len(labels), len(labels) == math.comb(len(numbers), count))
+    return Differences(t, pvalues, len(labels), len(labels) == math.comb(len(numbers), count))
 
 
 def _by_bootstrap(
