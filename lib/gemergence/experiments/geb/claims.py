@@ -17,6 +17,44 @@ READINGS = {
     "channon": "Channon's later program (channon)",
 }
 COUNTS = {"adults": "counting all adults", "killers": "counting only the killers"}
+# Each claim as we test it
+_RULES = {
+    "geb-growth": "In every run, most genotypes come to hold a rule",
+    "geb-early-strategies": (
+        "In most runs, one of the two is the commonest behaviour before the spinners take over"
+    ),
+    "geb-spinners": (
+        "In every run that lasts, they are the first of the paper's three strategies to win a "
+        "majority"
+    ),
+    "geb-timing": (
+        "The median takeover comes by step 30,000, counting a run with none as infinitely late"
+    ),
+    "geb-mutual-activation": "They spin more with their fellows than alone",
+    "geb-rebels": "More runs have a rebel than the 1% in which luck would find one",
+    "geb-later-species": (
+        "In most long runs the first species is replaced, and by one that behaves differently"
+    ),
+    "geb-open-ended": (
+        "Each part of Channon's later test holds in most runs, and most runs without selection fail"
+    ),
+    "geb-coevolution": (
+        "Among spinners, agents from after their takeover win more of the genes than earlier "
+        "ones do"
+    ),
+    "geb-signal-channel": (
+        "Hiding those outputs cuts spinning more than hiding as many other outputs does"
+    ),
+    "geb-offspring-beyond": (
+        "Over half of the spinners' children appear beyond a mate that dies in the same step"
+    ),
+    "geb-shared-morphology": (
+        "A rebel shares more rules for growth with its own run's spinners than with other runs'"
+    ),
+    "geb-hybrids": (
+        "In a contest, children of two species win less of the genes than children of one"
+    ),
+}
 _DOING = {
     "spinner": "spinning",
     "everything": "doing everything",
@@ -42,8 +80,7 @@ def _growth(reading: str, table: pd.DataFrame) -> Claim:
         f"Most genotypes come to hold a rule in {_runs(found)}. "
         f"The slowest run gets there {_when(table['rules_by'].max(), table)}."
     )
-    paper = "Genotypes lengthen until they can hold a rule for growing a network."
-    return Claim("geb-growth", reading, paper, measured, found.verdict)
+    return _claim("geb-growth", reading, measured, found)
 
 
 def _early_strategies(reading: str, table: pd.DataFrame) -> Claim:
@@ -53,15 +90,13 @@ def _early_strategies(reading: str, table: pd.DataFrame) -> Claim:
         f"commonest is {_DOING[table['commonest_early'].mode()[0]]}. In the median run the two "
         f"together peak at {table['simple_peak'].median():.0%} of the agents counted."
     )
-    paper = 'Agents that "do everything" or "go forwards and kill" dominate before the spinners.'
-    return Claim("geb-early-strategies", reading, paper, measured, found.verdict)
+    return _claim("geb-early-strategies", reading, measured, found)
 
 
 def _spinners_first(reading: str, table: pd.DataFrame) -> Claim:
     found = findings.spinners_first(table)
     measured = f"Spinners are the first to take over in {_runs(found)}. {_deaths(table['extinct'])}"
-    paper = "Spinners are the first species to dominate, in every run."
-    return Claim("geb-spinners", reading, paper, measured, found.verdict)
+    return _claim("geb-spinners", reading, measured, found)
 
 
 def _timing(reading: str, table: pd.DataFrame) -> Claim:
@@ -69,8 +104,7 @@ def _timing(reading: str, table: pd.DataFrame) -> Claim:
     median, low, high = found.measured[:3]
     latest = f"{high:,.0f}" if high < math.inf else "never"
     measured = f"The median takeover comes {_when(median, table)} ({max(low, 0):,.0f} to {latest})."
-    paper = "Spinners take over after 10,000 to 20,000 steps."
-    return Claim("geb-timing", reading, paper, measured, found.verdict)
+    return _claim("geb-timing", reading, measured, found)
 
 
 def activation(spinning: pd.DataFrame) -> Iterator[Claim]:
@@ -83,8 +117,7 @@ def activation(spinning: pd.DataFrame) -> Iterator[Claim]:
             f"{means['early agents']:.0%} with early agents, and {means['founders']:.0%} with the "
             "agents that a run starts with."
         )
-        paper = "Spinners keep each other going."
-        yield Claim("geb-mutual-activation", reading, paper, measured, found.verdict)
+        yield _claim("geb-mutual-activation", reading, measured, found)
 
 
 def rebels(finalists: pd.DataFrame, blind: pd.DataFrame) -> Iterator[Claim]:
@@ -103,8 +136,7 @@ def rebels(finalists: pd.DataFrame, blind: pd.DataFrame) -> Iterator[Claim]:
                 measured += f" The best does so {best:.0%} of the time."
             if len(control):
                 measured += f" A search among blinded agents finds {control[kind].sum() or 'none'}."
-            paper = "Rebels evolve, which face the spinners and hold course as they kill and mate."
-            yield Claim("geb-rebels", f"{reading}, counting {name}", paper, measured, found.verdict)
+            yield _claim("geb-rebels", f"{reading}, counting {name}", measured, found)
 
 
 def later_species(successions: pd.DataFrame, runs: Sequence[Run]) -> Claim:
@@ -115,8 +147,7 @@ def later_species(successions: pd.DataFrame, runs: Sequence[Run]) -> Claim:
         f"runs, and by one that behaves differently in {_runs(found)}. "
         f"{_deaths([run.extinct for run in runs])}"
     )
-    paper = "Further species emerge, which are like the earlier ones but different."
-    return Claim("geb-later-species", "the long runs", paper, measured, found.verdict)
+    return _claim("geb-later-species", "the long runs", measured, found)
 
 
 def open_ended(tests: pd.DataFrame, runs: Sequence[Run]) -> Iterator[Claim]:
@@ -136,8 +167,7 @@ def open_ended(tests: pd.DataFrame, runs: Sequence[Run]) -> Iterator[Claim]:
             f"{held['median_grows']}, and new activity stays positive in "
             f"{held['new_stays_positive']}. {_deaths([run.extinct for run in runs])}"
         )
-        paper = "The paper leaves it open, but Channon later found that Geb's evolution never ends."
-        yield Claim("geb-open-ended", reading, paper, measured, found.verdict)
+        yield _claim("geb-open-ended", reading, measured, found)
 
 
 def coevolution(invasions: pd.DataFrame) -> Iterator[Claim]:
@@ -151,8 +181,7 @@ def coevolution(invasions: pd.DataFrame) -> Iterator[Claim]:
                 f"{_points(found)}. They win {_percent(contests.by_run(table)['after'])}, where a "
                 f"fair share is {contests.FAIR_SHARE:.0%}."
             )
-        paper = "One species sets a problem that another evolves to overcome."
-        yield Claim("geb-coevolution", reading, paper, measured, found.verdict)
+        yield _claim("geb-coevolution", reading, measured, found)
 
 
 def signals(lesioned: pd.DataFrame) -> Iterator[Claim]:
@@ -163,8 +192,7 @@ def signals(lesioned: pd.DataFrame) -> Iterator[Claim]:
             f"Hiding such outputs cuts spinning by {_points(found)} more than hiding as many "
             f"others does. {table['listening'].mean():.0%} of spinners can sense such outputs."
         )
-        paper = "Spinners sense each other through outputs that cause no action."
-        yield Claim("geb-signal-channel", reading, paper, measured, found.verdict)
+        yield _claim("geb-signal-channel", reading, measured, found)
 
 
 def offspring(births: pd.DataFrame) -> Iterator[Claim]:
@@ -173,8 +201,7 @@ def offspring(births: pd.DataFrame) -> Iterator[Claim]:
         found = findings.offspring_beyond(table)
         share = _percent(table["beyond"].dropna())
         measured = f"Over {found.runs} runs, {share} of spinners' children appear beyond the mate."
-        paper = "Spinners' children normally appear beyond the mate that they kill."
-        yield Claim("geb-offspring-beyond", reading, paper, measured, found.verdict)
+        yield _claim("geb-offspring-beyond", reading, measured, found)
 
 
 def morphology(kinship: pd.DataFrame) -> Claim:
@@ -185,8 +212,7 @@ def morphology(kinship: pd.DataFrame) -> Claim:
         f"growth, which is {_points(found)} more than a spinner of another run has. But it has "
         f"{kinship['any adult'].mean():.0%} of any adult's."
     )
-    paper = "Rebels' networks share some of the spinners' structure."
-    return Claim("geb-shared-morphology", "all readings together", paper, measured, found.verdict)
+    return _claim("geb-shared-morphology", "all readings together", measured, found)
 
 
 def hybrids(crosses: pd.DataFrame) -> Claim:
@@ -197,8 +223,11 @@ def hybrids(crosses: pd.DataFrame) -> Claim:
         f"Children of one species win more of the genes than children of two by {_points(found)}, "
         f"and more than children of two separate runs by {_points(distant)}."
     )
-    paper = "A child of two species is probably unfit, or joins one of them."
-    return Claim("geb-hybrids", "the long runs", paper, measured, found.verdict)
+    return _claim("geb-hybrids", "the long runs", measured, found)
+
+
+def _claim(name: str, reading: str, measured: str, found: Finding) -> Claim:
+    return Claim(name, reading, _RULES[name], measured, found.verdict)
 
 
 def _by_reading(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
