@@ -40,6 +40,7 @@ html_css_files = ["site.css"]
 html_js_files = ["site.js"]
 html_show_copyright = False
 html_copy_source = False
+html_domain_indices = False
 
 
 def link_tables_to_pages(app, tree, name):

@@ -54,10 +54,12 @@ def fold_long_cells(notebook: notebooks.Notebook) -> None:
 
 
 def _is_aside(cell: nbformat.NotebookNode) -> bool:
-    """Whether a cell sets the notebook up, or draws a figure, or is long."""
-    is_long = len(cell.source.splitlines()) > LONGEST_OPEN_CELL
+    """Whether a cell sets the notebook up, or draws a figure, or is long and defines nothing."""
     draws = any("gemergence" in output.get("metadata", {}) for output in cell.outputs)
-    return draws or "Outputs(" in cell.source or is_long
+    lines = cell.source.splitlines()
+    defines = any(line.startswith("def ") for line in lines)  # as when a method is built by hand
+    is_plumbing = any(call in cell.source for call in ("Outputs(", "plt.subplots("))
+    return draws or is_plumbing or (len(lines) > LONGEST_OPEN_CELL and not defines)
 
 
 def show_saved_pictures(notebook: notebooks.Notebook) -> None:
