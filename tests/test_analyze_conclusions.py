@@ -91,6 +91,7 @@ CASES = [
     ("square.csv --measure transfer-entropy", "evidence", "from 'x' to 'y'"),
     ("square.csv --source x --target y --estimator knn", "evidence", "'x' helps to predict 'y'"),
     ("square.csv --estimator products", "evidence", "from 'x' to 'y'"),
+    ("seth.csv --columns X1 --macro X5 --estimator knn --order 2", "evidence", "is G-emergent"),
     ("xor.csv --source x --target z --estimator discrete", "evidence", "'x' helps to predict 'z'"),
     ("parity.csv --macro M --measure psi", "inconclusive", "add --interval"),
     ("parity.csv --macro M --measure psi --interval", "evidence", "causally emergent"),
