@@ -134,6 +134,10 @@ _SUPPORTING = {
 # What neither paper claims to have shown.
 _BEYOND = {
     "geb-open-ended": _geb("§5", "Evolution in Geb never stops producing something new"),
+    "emergence-predictor": _seth("§5.2", "A whole looks less emergent to a better predictor"),
+    "emergence-hidden": _seth(
+        "§5.2", "A whole looks more emergent if some of its parts are hidden"
+    ),
     "flock-phases": _seth(
         "§5.2.2", "Random, lifelike and rigid flocks are like a gas, a liquid and a solid"
     ),
