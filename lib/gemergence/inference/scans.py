@@ -123,7 +123,7 @@ def windows(
     >>> table["start"].tolist(), table["value"].round(1).tolist()
     ([0, 2500, 5000], [0.7, 0.7, 0.7])
     """
-    table = as_table(data)
+    table = as_table(data, _declared(options))
     duration = int(table.trial_lengths.max())
     size = whole_number("size", size, low=2, high=duration)
     starts = np.arange(
@@ -136,6 +136,12 @@ def windows(
         span = table.during(some[0], some[-1] + size)
         calls.append(partial(_slide, measure, span, some, size))
     return _gathered(calls, "windows")
+
+
+def _declared(options: Mapping[str, Any]) -> list[Any]:
+    """The columns that are named as covariates or angles, and so can't be a table's labels."""
+    named = [options[key] for key in ("covariates", "angles") if options.get(key) is not None]
+    return [n for own in named for n in (own if isinstance(own, list | tuple | dict) else [own])]
 
 
 def _settled(measure: partial[Fitted], table: Table, starts: Ints, size: int) -> Measure:

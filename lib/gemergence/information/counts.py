@@ -8,7 +8,7 @@ The mean of that is too high by about (degrees of freedom) / (2 × rows), which 
 and Madow's correction). Only combinations that occur are counted, so memory grows with the rows.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,12 +20,12 @@ from gemergence.arrays import Floats, Ints
 from gemergence.information import history, limits
 from gemergence.information.kernels import tables
 from gemergence.information.kernels.tree import Whole
-from gemergence.information.links import Columns, Link, Sample, Test, all_series
+from gemergence.information.links import Columns, Link, Sample, Test, all_series, whole_past
 from gemergence.information.pvalues import ranked
 from gemergence.information.threads import spread
 from gemergence.series.recording import Recording
 from gemergence.series.symbols import FEW_LEVELS
-from gemergence.series.variables import Group
+from gemergence.series.variables import Group, joined
 
 _FIRST_LOOK = 1024  # This many samples usually show every level that a series has.
 _SURROGATES_PER_TASK = 10
@@ -109,8 +109,14 @@ class Counts:
     def excess(self, link: Link, sample: Sample) -> str | None:
         return limits.for_counts(self._table(link, sample).counts)
 
-    def needs_more_lags(self, targets: Iterable[Group], order: int) -> bool:
-        return history.test_finds_memory(self, self.recording, targets, order)
+    def needs_more_lags(self, targets: Sequence[Group], order: int) -> bool:
+        sample = Sample.of(self.recording, order, history.MOST_ROWS)
+        past = self._states(whole_past(self.recording, order), sample).labels
+        errors = np.array([sample.lagged(self._codes[n], 0) for n in joined(targets)], dtype=float)
+        errors -= [(np.bincount(past, own) / np.bincount(past).clip(1))[past] for own in errors]
+        return history.has_cycle(errors) or history.test_finds_memory(
+            self, self.recording, targets, order
+        )
 
     def _shares(self, link: Link, sample: Sample, repeats: Ints) -> Floats:
         """Each row's share of the estimate, where each stands for some number of `repeats`."""

@@ -6,7 +6,7 @@ earlier value helps to predict a target.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,53 +16,75 @@ from gemergence.information.smoothing import blur, features_like, slopes
 from gemergence.series.recording import Recording
 from gemergence.series.variables import Group, joined
 
-_AHEAD = 2  # So many lags beyond the order are examined.
+MOST_ROWS = 100_000  # Symbols are examined in this many rows.
+
+_AHEAD = 2  # So many lags beyond the order are examined in full,
+_FAR_AHEAD = 10  # and so many for a straight-line effect.
 _BY_CHANCE = 0.005  # About this share of searches go past the right order by chance.
 _ROWS_REGRESSED = 10_000
-_ROWS_SHUFFLED = 100_000
 _SURROGATES = 99
 _LEAST_ROWS = 30
 _MOST_FOR_PRODUCTS = 24  # With more earlier values than this, only their squares are tried.
 
 
 def regression_finds_memory(
-    recording: Recording, series: Floats, targets: Iterable[Group], order: int
+    recording: Recording, series: Floats, targets: Sequence[Group], order: int, least: float
 ) -> bool:
-    """Whether an earlier value, or a product of two, predicts what a flexible regression leaves.
-
-    It must do so beyond chance, and by enough for the nearest-neighbour estimator to notice.
-    """
-    sample = _looking_ahead(recording, order, _ROWS_REGRESSED)
+    """Whether earlier values predict what a flexible regression leaves, by over `least` nats."""
+    sample = _looking_ahead(recording, order, _FAR_AHEAD, _ROWS_REGRESSED)
     if sample is None:
         return False
     past = sample.table(series, whole_past(recording, order))
     now = sample.table(series, lags_of(joined(targets), 0, 0))
     older = sample.table(series, lags_of(range(recording.n_variables), order + 1, sample.order))
-    first, second = np.triu_indices(len(older))
-    if len(older) > _MOST_FOR_PRODUCTS:
-        first = second = np.arange(len(older))
-    older = np.vstack([older, older[first] * older[second]])
+    older = _with_means_and_products(older.reshape(recording.n_variables, -1, sample.size))
     now += blur(now, past, generator(0, order), sample.size)
     features = features_like(past)(past)
     now, older = (part - slopes(features, part) @ features for part in (now, older))
+    if has_cycle(now):
+        return True
 
     sums = now @ older.T
     # Each sum is weighed against its own terms, so that changing variance is not mistaken for it.
     scores = sums**2 / (now**2 @ older.T**2 + 1e-30) * (1 - len(features) / sample.size)
     nats = sums**2 / (np.outer(np.vecdot(now, now), np.vecdot(older, older)) + 1e-30) / 2
     is_real = scores / 2 > math.log(scores.size / _BY_CHANCE / 5)
-    # The estimator's own error is about this large.
-    return bool((is_real & (nats > 0.5 / math.sqrt(recording.n_rows(order)))).any())
+    return bool((is_real & (nats > least)).any())
+
+
+def _with_means_and_products(older: Floats) -> Floats:
+    """From (variable, lag, row): every lag, their mean, and the products of the nearest."""
+    rows = older.shape[2]
+    near = older[:, :_AHEAD].reshape(-1, rows)
+    first, second = np.triu_indices(len(near))
+    products = near[first] * near[second] if len(near) <= _MOST_FOR_PRODUCTS else near**2
+    return np.vstack([older.reshape(-1, rows), older.mean(axis=1), products])
+
+
+def has_cycle(errors: Floats) -> bool:
+    """Whether some (target, row) errors of prediction have a sharp peak in their spectrum.
+
+    A cycle or a slow change is spread over so many lags that no one of them need show it.
+    """
+    rows = errors.shape[1]
+    power = abs(np.fft.rfft(errors, 2 * rows)) ** 2  # Padding finds peaks between frequencies.
+    peak = (power.max(axis=1) / (np.vecdot(errors, errors) + 1e-12)).max()
+    return bool(peak > math.log(errors.size / _BY_CHANCE) and peak / rows > noticeable(rows))
+
+
+def noticeable(rows: int) -> float:
+    """About as many nats as the nearest-neighbour estimator's own error."""
+    return 0.5 / math.sqrt(rows)
 
 
 def test_finds_memory(
-    estimator: Estimator, recording: Recording, targets: Iterable[Group], order: int
+    estimator: Estimator, recording: Recording, targets: Sequence[Group], order: int
 ) -> bool:
     """Whether the estimator's own test finds a link from one of the next lags.
 
     It tries the target alone, which is the keener test, and every variable together.
     """
-    sample = _looking_ahead(recording, order, _ROWS_SHUFFLED)
+    sample = _looking_ahead(recording, order, _AHEAD, MOST_ROWS)
     if sample is None:
         return False
     links = {
@@ -75,9 +97,10 @@ def test_finds_memory(
     return any(test.pvalue < 2 * _BY_CHANCE / (1 + len(links)) for test in tests)
 
 
-def _looking_ahead(recording: Recording, order: int, most: int) -> Sample | None:
+def _looking_ahead(recording: Recording, order: int, ahead: int, most: int) -> Sample | None:
     """Rows that have some further lags, unless the trials are too short for any."""
-    for further in range(order + _AHEAD, order, -1):
-        if recording.n_rows(further) >= max(_LEAST_ROWS, recording.n_rows(order) / 4):
+    for further in range(order + ahead, order, -1):
+        share = 0.25 if further == order + 1 else 0.75  # Of the rows, which must be left.
+        if recording.n_rows(further) >= max(_LEAST_ROWS, share * recording.n_rows(order)):
             return Sample.of(recording, further, most)
     return None

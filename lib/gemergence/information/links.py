@@ -1,6 +1,6 @@
 """What an estimator is asked, and what it must be able to answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -87,7 +87,7 @@ class Estimator(Protocol):
     def excess(self, link: Link, sample: Sample) -> str | None:
         """If the link is past this estimator's limit, a sentence that says how."""
 
-    def needs_more_lags(self, targets: Iterable[Group], order: int) -> bool:
+    def needs_more_lags(self, targets: Sequence[Group], order: int) -> bool:
         """Whether values from before the last `order` still help to predict some target."""
 
 

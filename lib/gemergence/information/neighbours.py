@@ -7,7 +7,7 @@ axes. With ψ for the digamma function, each row's share of the information is::
     ψ(k) + ψ(1 + n[given]) − ψ(1 + n[source, given]) − ψ(1 + n[target, given])
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -33,6 +33,7 @@ _MOST_NEIGHBOURS = 100
 _WIDEST_THEILER = 1000
 _CELL = 4  # A surrogate shuffles the targets within cells of this many neighbouring rows.
 _LEAST_PATCH = 32
+_MOST_ROWS_ON_A_LINE = 3000
 _MOST_VERSIONS = 128  # So many surrogates are measured at once,
 _MOST_CELLS = 2**25  # unless that would take more than this many numbers.
 
@@ -107,10 +108,10 @@ class Neighbours:
     def excess(self, link: Link, sample: Sample) -> str | None:
         return limits.for_neighbours(link.dimension, sample.size)
 
-    def needs_more_lags(self, targets: Iterable[Group], order: int) -> bool:
+    def needs_more_lags(self, targets: Sequence[Group], order: int) -> bool:
+        series, least = self._series / self._unit, history.noticeable(self.recording.n_rows(order))
         with one_blas_thread():
-            series = self._series / self._unit
-            return history.regression_finds_memory(self.recording, series, targets, order)
+            return history.regression_finds_memory(self.recording, series, targets, order, least)
 
     def _cloud(self, sample: Sample) -> "Cloud":
         if sample.size < 2 * self.theiler + 2 + self.k:
@@ -139,7 +140,8 @@ class Cloud:
 
     def values(self, source: Whole, versions: list[Whole], given: Whole) -> list[float]:
         """The estimate for each of several versions of the target."""
-        if len(given) < 2:  # So few axes leave too little to share between the versions.
+        # With few axes and many rows, too many pairs are close in what the versions share.
+        if not len(given) or (len(given) == 1 and len(self.times) > _MOST_ROWS_ON_A_LINE):
             calls = [partial(self._value, source, target, given) for target in versions]
             return spread(calls, "surrogates")
         (n_axes, n_rows), count = versions[0].shape, len(versions)

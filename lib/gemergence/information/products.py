@@ -6,7 +6,7 @@ are Gaussian and the dynamics polynomial. It needs far fewer rows than nearest n
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from gemergence.series.variables import Group
 from gemergence.wording import listed
 
 _ROUNDING = 1e-10  # A share of variance this small is nothing.
+_HARMLESS = 5  # Earlier values that tell fewer nats than this in all the rows can be left out.
 
 
 class Split(NamedTuple):
@@ -76,8 +77,9 @@ class Products:
     def excess(self, link: Link, sample: Sample) -> str | None:
         return limits.for_products(self._n_terms(link), sample.size)
 
-    def needs_more_lags(self, targets: Iterable[Group], order: int) -> bool:
-        return history.regression_finds_memory(self.recording, self._series, targets, order)
+    def needs_more_lags(self, targets: Sequence[Group], order: int) -> bool:
+        least = _HARMLESS / self.recording.n_rows(order)
+        return history.regression_finds_memory(self.recording, self._series, targets, order, least)
 
     def _n_terms(self, link: Link) -> int:
         return math.comb(len(link.source + link.given) + self.degree, self.degree)

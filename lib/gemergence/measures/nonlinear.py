@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gemergence.arguments import is_whole, one_of, whole_number
 from gemergence.arrays import Floats
 from gemergence.errors import Advice, DataError, Remedy
 from gemergence.information.counts import Counts
@@ -15,28 +13,24 @@ from gemergence.information.links import Estimator, Link, Sample, transfer
 from gemergence.information.neighbours import Neighbours
 from gemergence.information.products import Products
 from gemergence.information.threads import spread
+from gemergence.measures.estimators import Options
+from gemergence.measures.nonlinear_refusals import checked, refuse_drift, refuse_shared_changes
 from gemergence.results.diagnostics import Diagnostics, warn_caller
 from gemergence.results.fitted import Settings
 from gemergence.series.recording import Recording
 from gemergence.series.variables import Group, Variables
 from gemergence.series.wrapping import refuse_wrapped
 from gemergence.var.diagnostics import on_rows, on_trials, on_wandering
-from gemergence.var.model import MAX_DEGREE
 from gemergence.var.order import MAX_ORDER
 from gemergence.var.questions import Answer, Question
 from gemergence.var.stationarity import UnitRoots
-
-if TYPE_CHECKING:
-    from gemergence.measures.estimators import Options
-
-_MOST_SURROGATES = 100_000
 
 
 class Nonlinear:
     """A `System` that needs no linear model. Its order is settled when it is first asked."""
 
-    def __init__(self, recording: Recording, options: "Options", macro: Group = ()) -> None:
-        self.recording, self.options, self._macro = recording, _checked(options), macro
+    def __init__(self, recording: Recording, options: Options, macro: Group = ()) -> None:
+        self.recording, self.options, self._macro = recording, checked(options), macro
         self._is_tested = bool(options.test and options.surrogates)
         self._lacks_lags = False
         self.sample = sample_of(recording, 1 if options.order == "auto" else int(options.order))
@@ -114,10 +108,14 @@ class Nonlinear:
             return
         if excess := self._excess(targets):
             raise DataError(f"At order {self.sample.order}, {excess} ", self._way_out())
+        if self._is_tested and self.options.estimator != "discrete":
+            refuse_drift(self.recording, self.options.estimator)
         if self.options.order != "auto":
             if self._is_tested and self.options.check:
                 self._lacks_lags = self.estimator.needs_more_lags(targets, self.sample.order)
             return
+        if self._is_tested and self.options.estimator != "discrete":
+            refuse_shared_changes(self.recording, self.options.estimator)
         while self.estimator.needs_more_lags(targets, order := self.sample.order):
             self.sample = Sample.of(self.recording, order + 1)
             is_possible = order < MAX_ORDER and self.sample.size >= LEAST_ROWS
@@ -193,20 +191,3 @@ class Nonlinear:
         yield from grave
         if is_numeric:
             yield from on_wandering(self.recording, UnitRoots(self.recording))
-
-
-def _checked(options: "Options") -> "Options":
-    if is_whole(options.order):
-        whole_number("order", options.order, high=1000)
-    else:
-        one_of("With this estimator, order", options.order, ["auto"], " or a whole number")
-    one_of("With this estimator, test", options.test, ["robust", None])
-    whole_number("seed", options.seed, low=0)
-    if whole_number("surrogates", options.surrogates, low=0, high=_MOST_SURROGATES):
-        whole_number("surrogates, unless it is 0,", options.surrogates, low=19)
-    degree = whole_number("degree", options.degree, high=MAX_DEGREE)
-    if options.estimator == "products":
-        return options._replace(degree=max(degree, 2))
-    if degree > 1:
-        raise DataError("An estimator that assumes no model has no degree. Leave that out.")
-    return options

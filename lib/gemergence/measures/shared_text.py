@@ -5,8 +5,9 @@ from gemergence.docstrings import filled_from
 TEXTS = {
     "data": """
 data : DataFrame, array or list of trials
-    A DataFrame, a (time, variable) or (trial, time, variable) array, or a list of trials. In a
-    DataFrame, a column or index level called `trial` splits the trials. NaN marks a gap.
+    A DataFrame, a (time, variable) or (trial, time, variable) array, an object of MNE or xarray,
+    or a list of trials. A DataFrame is read as `read_table` reads a file: a clock shows its gaps,
+    and a column or level such as `trial` splits it. NaN marks a gap.
 """,
     "order": """
 order : int or {"auto", "aic", "bic", "hq"}
