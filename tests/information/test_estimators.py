@@ -55,10 +55,10 @@ def plain_counts(source, target, condition):
 
 
 @given(
-    rows=st.integers(30, 400),
+    rows=st.integers(80, 400),
     axes=st.tuples(st.integers(1, 3), st.integers(1, 2), st.integers(0, 4)),
     k=st.integers(1, 6),
-    theiler=st.sampled_from([0, 0, 1, 7]),
+    theiler=st.sampled_from([0, 1, 7, 33]),
     spread=st.sampled_from([1000, 2**29]),  # The smaller makes many ties.
     seed=st.integers(0, 99),
 )

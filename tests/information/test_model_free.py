@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 
 import matplotlib.pyplot as plt
@@ -182,12 +183,45 @@ def test_refusals_name_the_cause(square, options, message):
         ge.granger(square, **{"estimator": "knn"} | options)
 
 
+@pytest.mark.parametrize("estimator", ["knn", "products", "discrete"])
+@pytest.mark.parametrize("shared", ["cycle", "trend", "step", "offsets"])
+def test_what_would_make_false_links_is_refused(rng, shared, estimator):
+    time = np.arange(1000)
+    common = {
+        "cycle": 1.5 * np.sin(time / 2),
+        "trend": time / 300,
+        "step": 2.0 * (abs(time - 500) < 200),
+        "offsets": rng.standard_normal(10).repeat(100),
+    }[shared]
+    data = rng.standard_normal((1000, 2)) + common[:, None]
+    data = data > data.mean() if estimator == "discrete" else data
+    data = data.reshape(10, 100, 2) if shared == "offsets" else data
+    with pytest.raises(ge.DataError, match="false links"):
+        ge.granger(data, estimator=estimator)
+
+
+def test_a_shared_rise_in_variance_makes_few_false_links(rng):
+    spread = np.repeat([1, 4], 150)[:, None]
+    measure = partial(ge.transfer_entropy, source=0, target=1, order=1, surrogates=19, check=False)
+    pvalues = []
+    for _ in range(30):
+        with suppress(ge.DataError):  # Now and then the loud half seems to hold a trend.
+            pvalues.append(measure(rng.normal(size=(300, 2)) * spread).pvalue)
+    assert len(pvalues) > 25 and np.mean(np.array(pvalues) <= 0.05) < 0.15
+
+
+def test_rounded_numbers_are_counted_only_if_the_rows_allow(rng):
+    for rows, estimator in ((500, "knn"), (50_000, "discrete")):
+        data = slow(rng, 2, rows, 0.8).round().clip(-5, 5)
+        assert ge.transfer_entropy(data, order=1, surrogates=0).estimator == estimator
+
+
 def test_other_refusals(square, rng):
     for options in ({"local": True}, {"source": "x"}, {"theiler": 500}, {"neighbours": 0}):
         with pytest.raises(ge.DataError):
             ge.transfer_entropy(square, **options)
     smoothed = slow(rng, 3, 600, 0).rolling(20).mean().rolling(3).mean()
-    with pytest.raises(ge.DataError, match="remember more than"):
+    with pytest.raises(ge.DataError, match="false links"):
         ge.transfer_entropy(smoothed)
     with pytest.raises(ge.DataError, match=r"exactly.*knn"):
         ge.granger(square.assign(y=square["x"].shift(1) ** 2), estimator="products")

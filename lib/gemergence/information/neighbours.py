@@ -18,7 +18,7 @@ from gemergence.arrays import Floats, Ints
 from gemergence.errors import DataError
 from gemergence.information import history, limits
 from gemergence.information.kernels import searches
-from gemergence.information.kernels.tree import LEAF, Tree, Whole, filled, halved, tree_of
+from gemergence.information.kernels.tree import FAR, LEAF, Tree, Whole, filled, halved, tree_of
 from gemergence.information.links import Link, Sample, Test, generator, standardised
 from gemergence.information.pvalues import ranked
 from gemergence.information.smoothing import surprises
@@ -31,7 +31,10 @@ _LARGEST = 2**29  # The largest coordinate. Distances then fit in 32 bits, with 
 _JITTER = 1e-4  # Noise of this many deviations breaks the ties in rounded data.
 _MOST_NEIGHBOURS = 100
 _WIDEST_THEILER = 1000
+_NARROW_THEILER = 32
+_THEILER_IN_TESTS = 4  # A row's target is part of the next rows' pasts, which no surrogate's is.
 _CELL = 4  # A surrogate shuffles the targets within cells of this many neighbouring rows.
+_HALF_SPAN = 6  # In making cells, half of a recording's length counts as this many deviations.
 _LEAST_PATCH = 32
 _MOST_ROWS_ON_A_LINE = 3000
 _MOST_VERSIONS = 128  # So many surrogates are measured at once,
@@ -73,7 +76,7 @@ class Neighbours:
     def local(self, link: Link, sample: Sample) -> Floats:
         """Each row's own share, whose mean is the estimate."""
         source, target, given = (sample.table(self._series, part) for part in link)
-        return self._cloud(sample).shares(source, target, given)
+        return self._cloud(sample, self.theiler).shares(source, target, given)
 
     def test(self, link: Link, sample: Sample, surrogates: int) -> Test:
         """Shuffle the target among rows that are alike in what is given.
@@ -82,10 +85,13 @@ class Neighbours:
         target itself resembles its own recent past, which no shuffle of it would.
         """
         source, target, given = (sample.table(self._series, part) for part in link)
-        cloud, rng = self._cloud(sample), link.generator(self.seed)
+        cloud = self._cloud(sample, max(self.theiler, _THEILER_IN_TESTS))
+        rng = link.generator(self.seed)
         cells = np.arange(sample.size)[None]
         if len(given):
-            cells = _close_together(given, _CELL)
+            # Rows of a cell are near in time too, so a slow change is the same in a surrogate.
+            when = np.linspace(-_HALF_SPAN, _HALF_SPAN, sample.size) * self._unit
+            cells = _close_together(np.vstack([given, when.astype(np.int32)]), _CELL)
             patches = _close_together(given, max(_LEAST_PATCH, 6 * len(given)))
             with one_blas_thread():
                 left = surprises(target / self._unit, given / self._unit, patches, rng)
@@ -113,10 +119,10 @@ class Neighbours:
         with one_blas_thread():
             return history.regression_finds_memory(self.recording, series, targets, order, least)
 
-    def _cloud(self, sample: Sample) -> "Cloud":
-        if sample.size < 2 * self.theiler + 2 + self.k:
+    def _cloud(self, sample: Sample, theiler: int) -> "Cloud":
+        if sample.size < 2 * theiler + 2 + self.k:
             raise DataError(f"Only {sample.size} rows have enough lags: too few for these options.")
-        return Cloud(np.ascontiguousarray(sample.lagged(self._times, 0)), self.k, self.theiler)
+        return Cloud(np.ascontiguousarray(sample.lagged(self._times, 0)), self.k, theiler)
 
 
 class Cloud:
@@ -170,12 +176,21 @@ class Cloud:
         """How many other rows lie strictly within each row's radius."""
         if not len(points):
             return len(radii) - _within(self.times, self.theiler + 1)
-        if len(points) == 1 and not self.theiler:
-            order, counts = points[0].argsort(), np.empty_like(radii)
-            counts[order] = _within(points[0, order], radii[order]).clip(1) - 1
-            return counts
+        if len(points) == 1 and self.theiler <= _NARROW_THEILER:
+            return self._counts_on_a_line(points[0], radii)
         tree, counts = tree_of(points, self.times), np.empty_like(radii)
         _search(partial(searches.count_within, counts, tree, radii, self.theiler), tree)
+        return counts
+
+    def _counts_on_a_line(self, line: Whole, radii: Whole) -> Whole:
+        """Along one axis, sorting is faster than a tree. Rows too close in time then come off."""
+        order, counts = line.argsort(), np.empty_like(radii)
+        counts[order] = _within(line[order], radii[order]).clip(1) - 1
+        for shift in range(1, self.theiler + 1):
+            apart = abs(line[shift:] - line[:-shift])
+            apart[self.times[shift:] - self.times[:-shift] > self.theiler] = FAR
+            counts[shift:] -= apart < radii[shift:]
+            counts[:-shift] -= apart < radii[:-shift]
         return counts
 
 

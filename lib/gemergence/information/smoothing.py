@@ -12,7 +12,7 @@ import numpy as np
 from gemergence.arrays import Floats, Ints
 
 _ROWS_FITTED = 4096
-_ROWS_PER_FEATURE = 6
+_ROWS_PER_FEATURE = 3
 _CENTRES = 48
 _KNOTS = (0.4, 0.6, 0.2, 0.8, 0.05, 0.95)  # Quantiles of each axis, the most useful first.
 _BLUR = 0.1

@@ -75,7 +75,7 @@ def psi(
         one that is a vector: ``[["x1", "y1"], ["x2", "y2"]]``.
     estimator : {"auto", "gaussian", "knn", "discrete"}
         How to estimate each mutual information: from correlation alone, from nearest neighbours,
-        or by counting symbols. "auto" counts if no column has more than 16 values. Otherwise it is
+        or by counting symbols. "auto" counts if every column has only a few values. Otherwise it is
         "gaussian", unless the data shows that to be wrong.
     $theiler
     $check
@@ -117,7 +117,7 @@ def psi(
             "are needed. Use a shorter lag or more data."
         )
     is_automatic, terms = estimator == "auto", recording.terms or Terms()
-    if is_automatic and are_symbols(recording):
+    if is_automatic and are_symbols(recording, 2 * max(sizes)):
         estimator = "discrete"
     if estimator != "discrete" and recording.terms is None:
         refuse_wrapped(recording)

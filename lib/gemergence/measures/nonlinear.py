@@ -108,13 +108,13 @@ class Nonlinear:
             return
         if excess := self._excess(targets):
             raise DataError(f"At order {self.sample.order}, {excess} ", self._way_out())
-        if self._is_tested and self.options.estimator != "discrete":
+        if self._is_tested:
             refuse_drift(self.recording, self.options.estimator)
         if self.options.order != "auto":
             if self._is_tested and self.options.check:
                 self._lacks_lags = self.estimator.needs_more_lags(targets, self.sample.order)
             return
-        if self._is_tested and self.options.estimator != "discrete":
+        if self._is_tested:
             refuse_shared_changes(self.recording, self.options.estimator)
         while self.estimator.needs_more_lags(targets, order := self.sample.order):
             self.sample = Sample.of(self.recording, order + 1)

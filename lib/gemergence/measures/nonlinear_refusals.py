@@ -49,20 +49,23 @@ def refuse_drift(recording: Recording, estimator: str) -> None:
 def refuse_shared_changes(recording: Recording, estimator: str) -> None:
     """Refuse what the linear measures protect their links from, where it would fool this test too.
 
-    Neighbours are spared the signs of a filter or a cycle, which a nonlinear oscillator shows too.
+    Only products are refused for the signs of a filter, which a nonlinear oscillator shows too.
     """
     try:
         model = choose_model(recording)
     except DataError:  # A linear model refuses some data that these estimators can take.
         return
-    if estimator == "products":
-        is_spoilt = shared_signs(model, True)[-1]
-    else:
-        is_spoilt = bool(shared_drift(model.residuals.overview))
-    if is_spoilt:
+    evoked, _, has_long_memory = shared_signs(model, True)
+    causes = {
+        "The trials differ in level": model.terms.offsets,
+        "The trials share a time course": len(evoked) > 0,
+        "The series share a slow change": shared_drift(model.residuals.overview),
+        "The series hold a cycle, or are filtered": has_long_memory and estimator == "products",
+    }
+    for cause in (cause for cause, is_found in causes.items() if is_found):
         raise DataError(
-            "The series share a slow change, or have been filtered, which would make false links. "
-            "The default linear measures allow for that. To measure them as they are, give an ",
-            Remedy("order", action="order"),
+            f"{cause}, which would make this estimator's test find false links. The default "
+            "linear measures allow for that. For the values without a test, use ",
+            Remedy("surrogates", 0),
             ".",
         )

@@ -61,7 +61,8 @@ def transfer_entropy(
         which no earlier value helps.
     estimator : {"auto", "knn", "discrete"}
         "knn" uses nearest neighbours, for numbers on a scale. "discrete" counts how often each
-        combination of values occurs. "auto" counts if no column has more than 16 values.
+        combination of values occurs. "auto" counts if no column has more than 4 values, or up to 16
+        where there are rows enough.
     $surrogates
     $seed
     neighbours : int
@@ -117,7 +118,9 @@ def transfer_entropy(
         sources, targets = recording.variables.link(source, target)
         recording = recording.select(tuple(sorted({*sources, *targets})))
     if estimator == "auto":
-        estimator = "discrete" if are_symbols(recording) else "knn"
+        columns = recording.n_variables + recording.n_covariates if conditional else 2
+        lags = order if isinstance(order, int) and order > 0 else 1
+        estimator = "discrete" if are_symbols(recording, columns * lags + 1) else "knn"
     options = Options(
         order, 1, "robust", check, estimator, surrogates, seed, neighbours, theiler, 1
     )

@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gemergence.plots import COLOURS
@@ -48,8 +49,8 @@ def links(summary: pd.DataFrame) -> Figure:
 
 def glider(cells: pd.DataFrame) -> Figure:
     """One step of the Game of Life, and the transfer entropy into each cell at that step."""
-    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4))
-    panels = [
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
+    panels: list[tuple[Axes, str, str, dict[str, object]]] = [
         (left, "alive", "Live cells (black)", {"cmap": "Greys", "cbar": False}),
         (right, "transfer", "What its neighbours told each cell", {"cmap": "Blues"}),
     ]
@@ -76,15 +77,8 @@ def macros(table: pd.DataFrame) -> Figure:
         middles = rows["system"].map(systems.index)
         rows = rows.assign(place=middles + np.where(rows["estimator"] == "linear", -0.17, 0.17))
         null = "null (middle 95%): parts shifted in time"
-        ax.hlines(
-            rows["place"],
-            rows["null_low"],
-            rows["null_high"],
-            "0.75",
-            lw=12,
-            label=null,
-            capstyle="projecting",
-        )
+        widths, band = rows["null_high"] - rows["null_low"], {"color": "0.75", "edgecolor": "0.6"}
+        ax.barh(rows["place"], widths, 0.22, rows["null_low"], label=null, **band)
         ax.vlines(rows["truth"], middles - 0.38, middles + 0.38, "black", label="truth")
         marks = {"hue": "estimator", "style": "estimator", "palette": _KINDS, "s": 60, "zorder": 3}
         sns.scatterplot(rows, x="value", y="place", ax=ax, **marks)
@@ -93,7 +87,9 @@ def macros(table: pd.DataFrame) -> Figure:
         unit = "nats²" if measure == "G-emergence" else "nats"
         ax.set(xlabel=f"{measure} ({unit})", ylabel="The macro", ylim=(len(systems) - 0.5, -0.5))
         ax.set_yticks(range(len(systems)), systems)
+        ax.use_sticky_edges = False
         ax.margins(x=0.1)
+        ax.locator_params(axis="x", nbins=4)
         ax.get_legend().remove()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.suptitle("Three measures of emergence, on macros whose true values are known")
@@ -102,26 +98,28 @@ def macros(table: pd.DataFrame) -> Figure:
 
 def transition(runs: pd.DataFrame) -> Figure:
     """Synchrony, and each measure of its emergence beside its null, as the coupling rises."""
-    figure, (first, *axes) = plt.subplots(1, 4, figsize=(12, 3.5), sharex=True)
+    figure, (first, *axes) = plt.subplots(1, 4, figsize=(12, 3.8), sharex=True)
     sns.lineplot(runs, x="coupling", y="synchrony", color="black", errorbar=None, ax=first)
     sns.scatterplot(runs, x="coupling", y="synchrony", color="black", s=14, ax=first)
     first.set(title="The clocks fall into step", ylabel="Mean synchrony", ylim=(0, 1))
     panels = runs.groupby(["measure", "estimator"], sort=False)
     for ax, ((measure, estimator), rows) in zip(axes, panels, strict=True):
-        null, colour = (
-            rows.groupby("coupling")[["null_low", "null_high"]].mean(),
-            _KINDS[str(estimator)],
-        )
+        null = rows.groupby("coupling")[["null_low", "null_high"]].mean()
         ax.fill_between(null.index, *null.to_numpy().T, color="0.8", label="null (middle 95%)")
         sns.lineplot(
-            rows, x="coupling", y="value", color=colour, errorbar=None, label="mean", ax=ax
+            rows, x="coupling", y="value", color=COLOURS["blue"], errorbar=None, label="mean", ax=ax
         )
-        sns.scatterplot(rows, x="coupling", y="value", color=colour, s=14, label="one run", ax=ax)
+        sns.scatterplot(
+            rows, x="coupling", y="value", color=COLOURS["blue"], s=14, label="one run", ax=ax
+        )
         unit = "nats²" if measure == "G-emergence" else "nats"
         ax.set(title=f"{measure}, {estimator}", ylabel=f"{measure} of synchrony ({unit})")
     for ax in (first, *axes):
         ax.axvline(1, color="0.4", ls=":", lw=1)
         ax.set_xlabel("Coupling (dotted: the transition)")
+    figure.legend(*axes[-1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    for ax in axes:
+        ax.get_legend().remove()
     return figure
 
 
@@ -157,5 +155,6 @@ def _bars_with_runs(
     for ax, (column, title) in zip(axes, titles.items(), strict=True):
         sns.barplot(runs, x=column, y=by, color=COLOURS["sky"], errorbar=None, ax=ax)
         sns.stripplot(runs, x=column, y=by, color="black", size=3, jitter=False, ax=ax)
+        ax.locator_params(axis="x", nbins=4)
         ax.set(xlabel=title, ylabel=f"{label}\n(bar: mean; dot: one {unit})")
     return figure
