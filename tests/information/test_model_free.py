@@ -214,6 +214,8 @@ def test_rounded_numbers_are_counted_only_if_the_rows_allow(rng):
     for rows, estimator in ((500, "knn"), (50_000, "discrete")):
         data = slow(rng, 2, rows, 0.8).round().clip(-5, 5)
         assert ge.transfer_entropy(data, order=1, surrogates=0).estimator == estimator
+    cycle = np.arange(500) ** 2 % 19  # It has ten values, but few of their combinations occur.
+    assert ge.transfer_entropy(cycle, order=3, surrogates=0).estimator == "discrete"
 
 
 def test_other_refusals(square, rng):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from gemergence.arguments import whole_number
 from gemergence.arrays import Floats
 from gemergence.errors import Advice, DataError, Remedy
 from gemergence.information.counts import Counts
@@ -18,6 +19,7 @@ from gemergence.measures.nonlinear_refusals import checked, refuse_drift, refuse
 from gemergence.results.diagnostics import Diagnostics, warn_caller
 from gemergence.results.fitted import Settings
 from gemergence.series.recording import Recording
+from gemergence.series.symbols import are_symbols
 from gemergence.series.variables import Group, Variables
 from gemergence.series.wrapping import refuse_wrapped
 from gemergence.var.diagnostics import on_rows, on_trials, on_wandering
@@ -191,3 +193,16 @@ class Nonlinear:
         yield from grave
         if is_numeric:
             yield from on_wandering(self.recording, UnitRoots(self.recording))
+
+
+def suited_estimator(recording: Recording, order: int | str) -> str:
+    """Counts for a few symbols, and neighbours for numbers or for more symbols than rows allow."""
+    lags = 1 if isinstance(order, str) else whole_number("order", order, high=1000)
+    if are_symbols(recording, together=(recording.n_variables + recording.n_covariates) * lags + 1):
+        return "discrete"
+    if not are_symbols(recording):
+        return "knn"
+    # Most combinations may never occur, as in a cellular automaton.
+    counts, sample = Counts(recording, 0), sample_of(recording, lags)
+    links = (transfer(recording, own, own, lags) for own in recording.variables.each())
+    return "knn" if any(counts.excess(link, sample) for link in links) else "discrete"

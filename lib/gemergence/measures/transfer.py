@@ -16,7 +16,6 @@ from gemergence.results.result import Result
 from gemergence.results.transfer import Transfer
 from gemergence.series.inputs import as_recording
 from gemergence.series.recording import Recording
-from gemergence.series.symbols import are_symbols
 from gemergence.series.table import Data
 from gemergence.series.variables import Angles, Names
 from gemergence.var.networks import Groups
@@ -104,7 +103,8 @@ def transfer_entropy(
     >>> round(result.value, 2), result.pvalue < 0.01  # One bit is 0.69 nats.
     (0.69, True)
     """
-    from gemergence.measures.nonlinear import Nonlinear  # The linear measures don't load this.
+    # Loading these only now keeps them from delaying the first linear measure.
+    from gemergence.measures.nonlinear import Nonlinear, suited_estimator
 
     recording = as_recording(data, covariates, angles)
     one_of("estimator", estimator, ["auto", *MODEL_FREE])
@@ -118,9 +118,7 @@ def transfer_entropy(
         sources, targets = recording.variables.link(source, target)
         recording = recording.select(tuple(sorted({*sources, *targets})))
     if estimator == "auto":
-        columns = recording.n_variables + recording.n_covariates if conditional else 2
-        lags = order if isinstance(order, int) and order > 0 else 1
-        estimator = "discrete" if are_symbols(recording, columns * lags + 1) else "knn"
+        estimator = suited_estimator(recording, order)
     options = Options(
         order, 1, "robust", check, estimator, surrogates, seed, neighbours, theiler, 1
     )
