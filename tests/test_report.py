@@ -88,7 +88,7 @@ def test_what_the_report_says_failed_and_held(committed):
 
 
 def test_every_claim_has_a_sentence_and_a_source(committed):
-    assert set(committed.index) <= set(statements.STATEMENTS)
+    assert set(committed.index) == set(statements.STATEMENTS)
 
 
 def test_crossed_readings_overrule_the_named_ones(results):
