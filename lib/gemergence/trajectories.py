@@ -5,8 +5,10 @@ such arrays, one for each trial. Nothing here fills, smooths or differences unle
 because each of those changes the measures.
 """
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -122,9 +124,8 @@ def from_table(
     (2, 2, 1)
     """
     table = shapes.with_joined_names(objects.to_frame(table) if objects.is_object(table) else table)
-    if "agent" not in table.index.names:
-        table = table if any(table.index.names) else table.reset_index(drop=True)
-        table = frames.settle(table, Choices(time, trial, agent, keeps_agents=True)).table
+    table = table if any(table.index.names) else table.reset_index(drop=True)
+    table = frames.settle(table, Choices(time, trial, agent, keeps_agents=True)).table
     notes = list(table.attrs.get("notes", ()))
     agents: points.Points
     if "agent" in table.index.names:
@@ -230,6 +231,10 @@ def _tidied(tracks: Tracks, keeps_axes: bool) -> Tracks:
     agents, axes = np.array(tracks.agents), np.array(tracks.coordinates)
     if not is_seen.all():
         notes.append(f"Left out the agents that are never seen: {listed(agents[~is_seen])}.")
+    plain = pd.Index([re.sub(r"\W+$", "", normalize("NFKC", a).casefold()) for a in tracks.agents])
+    if plain.has_duplicates:
+        alike = listed(agents[plain.duplicated(keep=False)])
+        notes.append(f"{alike} are spelled almost alike, but were taken as different agents.")
     moves |= keeps_axes or not moves.any()
     positions = positions[:, is_seen][..., moves]
     return Tracks(positions, agents[is_seen].tolist(), axes[moves].tolist(), tuple(notes))
@@ -238,10 +243,11 @@ def _tidied(tracks: Tracks, keeps_axes: bool) -> Tracks:
 def _in_kilometres(tracks: Tracks) -> Tracks:
     """Degrees as distances on a flat map, which is true near the middle of the agents' range."""
     degrees = np.asarray(tracks.positions)[..., :2]
-    if degrees.shape[2] < 2 or np.nanmax(abs(degrees[..., 1])) > 90:
+    seen = degrees[~np.isnan(degrees).any(axis=2)]
+    if degrees.shape[2] < 2 or not len(seen) or abs(seen[:, 1]).max() > 90:
         return tracks
-    east = np.degrees(np.angle(np.nanmean(np.exp(1j * np.radians(degrees[..., 0])))))
-    north = np.nanmean(degrees[..., 1])
+    east = np.degrees(np.angle(np.exp(1j * np.radians(seen[:, 0])).mean()))
+    north = seen[:, 1].mean()
     offsets = (degrees - [east, north] + 180) % 360 - 180
     note = f"Positions are in km east and north of longitude {east:.5g}, latitude {north:.5g}."
     positions = offsets * [np.cos(np.radians(north)), 1] * _KM_PER_DEGREE

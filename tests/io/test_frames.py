@@ -86,6 +86,7 @@ def test_a_filled_holiday_gets_a_row_and_is_no_gap():
     [
         (DATA.drop([50, 51]), [50, 68]),
         (DATA.iloc[::2], [60]),
+        (DATA.set_axis(np.where(COUNT < 70, 3, 9).cumsum()), [N]),
         (DATA.iloc[::-1], [N]),
         (DATA.sample(frac=1, random_state=0), [N]),
         (DATA.set_axis([f"row {n}" for n in COUNT]), [N]),
@@ -99,6 +100,12 @@ def test_row_numbers_show_dropped_rows_and_joins_but_never_reorder(frame, length
     assert recording.lengths.tolist() == lengths
     first = recording.values[0, recording.is_present()] * recording.scales[0] + recording.means[0]
     assert_allclose(first, frame["a"], atol=1e-12)
+
+
+def test_summers_give_only_the_pairs_of_months_that_touch(saved, command):
+    frame = pd.DataFrame(TABLES["summers"][0]).join(DATA)
+    assert ge.granger(frame.set_index("date"), order=1).n_obs == 80
+    assert command(saved(frame), "--order 1")["results"][0]["n_obs"] == 80
 
 
 def test_the_result_says_what_was_taken_as_what():
@@ -133,6 +140,13 @@ def test_an_uneven_index_is_refused_with_a_way_out(rng):
 def test_what_the_reader_was_told_holds_in_the_measures(saved):
     table = ge.read_table(saved(DATA.assign(run=THIRDS)), trial=False)
     assert as_recording(table).names.tolist() == ["a", "b", "run"]
+
+
+def test_a_callers_own_attributes_and_index_names_do_no_harm():
+    frame = DATA.set_axis(pd.Index(HOLED + 9, name="line"))
+    frame.attrs = {"notes": "by hand", "roles": ["pilot"]}
+    assert as_recording(frame).lengths.tolist() == [50, 70]
+    assert ge.trajectories.prepare(frame).equals(frame)
 
 
 def test_the_callers_frame_is_untouched():

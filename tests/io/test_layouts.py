@@ -41,6 +41,8 @@ CLOCKS = {
     "past 100 hours": {"time": [f"{hour}:00:00" for hour in COUNT]},
     "across 1969": {"date": MONTHS.strftime("%m/%d/%y")},
     "across 1969, by name": {"date": MONTHS.strftime("%d-%b-%y")},
+    "Jan-58": {"when": MONTHS.strftime("%b-%y")},
+    "Jan-1-1958": {"DATE": MONTHS.strftime("%b-1-%Y")},
     "across 2000": {"date": (MONTHS + pd.DateOffset(years=30)).strftime("%d.%m.%y")},
     **{f"{rate} Hz": {"time": (COUNT / rate).round(3)} for rate in (450, 475, 550, 600, 750, 900)},
     "750 Hz as dates": {"time": NIGHT[0] + pd.to_timedelta((COUNT / 0.75).round(), "ms")},
@@ -196,6 +198,7 @@ DOUBTS = {
     "'flat' is constant": DATA.assign(flat=1.5),
     "'k' changes by the same amount": DATA.assign(k=COUNT),
     "'time' starts again": stamped(time=COUNT % 60),
+    "'date' starts again": stamped(date=np.tile(MONTHS[:60], 4)),
     "'firm' tells apart": stamped(firm=COUNT // 60, year=1950 + COUNT % 60),
     "'ticker' tells apart": stamped(day=COUNT // 2, ticker=np.tile(["p", "q"], 120)).drop(
         columns="b"

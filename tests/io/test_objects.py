@@ -57,6 +57,8 @@ MEASURES = {
     "dynamical_dependence": partial(ge.dynamical_dependence, macro="Cz"),
     "direction": ge.direction,
     "partial_granger": partial(ge.partial_granger, source="Pz", target="Fz"),
+    "transfer_entropy": partial(ge.transfer_entropy, surrogates=0),
+    "find_macro": lambda data: ge.find_macro(data, dimension=1),
     "windows": lambda data: ge.windows(data, ge.granger, size=150, step=2000, order=1),
     "interval": lambda data: ge.interval(data, ge.autonomy, target="Cz", order=1),
 }
@@ -79,6 +81,15 @@ def test_every_measure_takes_an_object(measure, kind):
     assert_allclose(result.value, expected.value, atol=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["Raw", "Epochs", "DataArray"])
+def test_spectra_come_out_in_hz(kind):
+    make, trials = OBJECTS[kind]
+    spectrum = ge.spectral(make(), order=1)
+    expected = ge.spectral(frames_of(trials), order=1, sampling_rate=250)
+    assert spectrum.frequencies[-1] == 125
+    assert_allclose(spectrum.band(8, 13).value, expected.band(8, 13).value)
+
+
 def test_many_channels_and_few_samples_are_not_transposed(rng):
     names = [f"E{n}" for n in range(61)]
     recording = as_recording(raw_of(rng.normal(size=(50, 61)), names))
@@ -95,6 +106,14 @@ def test_bad_channels_and_triggers_are_left_out_and_named(rng):
         assert recording.names.tolist() == ["Fz", "Pz"]
         assert "marked bad: 'Cz'" in recording.notes[0]
         assert "'STI' and 'EOG'" in recording.notes[1]
+
+
+@pytest.mark.parametrize("measure", [name for name in MEASURES if name != "windows"])
+def test_every_result_says_what_was_left_out(measure):
+    raw = raw_of(np.column_stack([SERIES, SERIES[::-1, 0]]), [*NAMES, "Oz"])
+    raw.info["bads"] = ["Oz"]
+    result = MEASURES[measure](raw)
+    assert "marked bad: 'Oz'" in " ".join(str(getattr(result, "result", result)).split())
 
 
 def test_channels_of_any_type_or_name_count_if_there_are_no_others():

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gemergence import trajectories
 from gemergence.errors import DataError
 from gemergence.io import read_table
 from gemergence.series.table import as_table
@@ -194,30 +193,3 @@ def test_rows_return_to_their_places(tmp_path_factory, lost, seed, step):
     np.testing.assert_array_equal(
         read_table(path).sort_index(), DATA.drop(list(lost)).reindex(COUNT)
     )
-
-
-COLUMNS = {
-    "count": COUNT,
-    "cycle": COUNT % 4 + 1,
-    "runs": COUNT // 20,
-    "noise": DATA["a"],
-    "dates": DAYS,
-    "words": np.array(["a", "b"])[COUNT % 2],
-    "flags": COUNT % 2 == 0,
-    "faulty": np.select([COUNT == 3, COUNT == 9], [np.inf, np.nan], COUNT),
-}
-NAMES = ["time", "year", "month", "trial", "subject", "id", "x", "y", "t", "", "x1", "x2"]
-
-
-@settings(max_examples=200, deadline=None)
-@given(
-    st.dictionaries(st.sampled_from(NAMES), st.sampled_from(list(COLUMNS)), min_size=1, max_size=5),
-    st.sampled_from([None, False]),
-)
-def test_any_columns_give_tracks_or_a_data_error(tmp_path_factory, kinds, time):
-    path = tmp_path_factory.getbasetemp() / "any.csv"
-    pd.DataFrame({name: COLUMNS[kind] for name, kind in kinds.items()}).to_csv(path, index=False)
-    try:
-        assert trajectories.from_table(read_table(path, time=time)).agents
-    except DataError as error:
-        assert "\n" not in str(error)

@@ -177,6 +177,12 @@ def test_labels_may_mix_words_and_numbers(saved, column):
         assert from_table(ge.read_table(path, agent=agent)).agents == ["0001", "0002", "nose"]
 
 
+def test_labels_that_differ_only_in_spelling_are_named():
+    table = long_table(track=np.array(ANIMALS)[AGENTS])
+    table.loc[0, "track"] = "Ann."
+    assert "'Ann.' and 'ann' are spelled almost alike" in from_table(table).notes[-1]
+
+
 def test_a_row_with_no_track_is_left_out(saved):
     table = long_table(track=np.array(ANIMALS)[AGENTS])
     read = ge.read_table(saved(pd.concat([table[:9], table[8:9].assign(track=None), table[9:]])))
@@ -201,6 +207,12 @@ def test_swapped_identities_are_reported_wide_or_long(saved, command):
     assert not any("jump" in note for note in from_table(table).notes)
     table[["x", "y"]] = swapped.reshape(-1, 2)
     assert "places at frame 60, 100," in from_table(table).notes[-1]
+
+
+def test_two_agents_that_cross_a_periodic_box_at_once_have_not_swapped(rng):
+    positions = rng.normal(0, 0.2, (3000, 8, 1)).cumsum(axis=0) % 10
+    table = ge.read_table(positions, axes="time,agent,coordinate")
+    assert not any("jump" in note for note in from_table(table).notes)
 
 
 def movebank(delays):

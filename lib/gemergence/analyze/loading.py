@@ -73,14 +73,14 @@ def read(
 
 
 def _table(files: list[Path], args: argparse.Namespace, as_tracks: bool) -> pd.DataFrame:
-    """`read_table`. If the file must hold tracks, that settles a doubt about its array's axes."""
+    """`read_table`. If the file must hold tracks, an array of three axes is taken as positions."""
     reading = given(args, options.READING)
-    try:
-        return read_table(files, **reading)
-    except DataError as error:
-        if not (as_tracks and any(r.value == TRACK_AXES for r in error.advice.remedies)):
-            raise
-    reading["axes"] = TRACK_AXES
+    if as_tracks and not args.axes:
+        try:
+            return read_table(files, **reading, axes=TRACK_AXES)
+        except DataError as error:
+            if not any(remedy.option == "axes" for remedy in error.advice.remedies):
+                raise
     return read_table(files, **reading)
 
 

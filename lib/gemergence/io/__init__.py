@@ -20,7 +20,8 @@ from numpy.typing import ArrayLike
 
 from gemergence.errors import DataError, Remedy
 from gemergence.io import arrays, codes, formats, text
-from gemergence.series.labelled import frames, objects, points, roles, shapes
+from gemergence.series.labelled import frames, objects, points, shapes, signs
+from gemergence.series.labelled.refusals import LINE
 from gemergence.series.labelled.roles import Choices
 from gemergence.wording import listed
 
@@ -208,7 +209,7 @@ def _settled(
     """Apply the rules for tables. A column that mixes numbers and words may only be a label."""
     table, valueless, faults = parsed
     for name, fault in faults.items():
-        if name == choices.time or roles.kind(name) in ("time", "perhaps time"):
+        if name == choices.time or signs.kind(name) in ("time", "perhaps time"):
             raise fault
     if empty_rows == "skip":
         table = table.drop(index=valueless)
@@ -219,7 +220,7 @@ def _settled(
     for name, fault in faults.items():
         if name not in labels and name not in unused:
             raise fault
-    if table.index.names == [None] and parsed.table.index.name != "line":
+    if table.index.names == [None] and parsed.table.index.name != LINE:
         table = objects.with_rate(table.rename_axis("time"), objects.sampling_rate(table))
     return table
 
@@ -252,7 +253,7 @@ def _joined(tables: dict[Path, pd.DataFrame], choices: Choices) -> pd.DataFrame:
         choices.trial not in ("file", ["file"])
         and "agent" not in first.index.names
         and bool(points.planar(first))
-        and all(end and roles.kind(end[1]) in ("agent", "id") for end in endings)
+        and all(end and signs.kind(end[1]) in ("agent", "id") for end in endings)
     )
     table = pd.concat(tables.values(), keys=names, names=["file"])
     notes = list(dict.fromkeys(note for one in tables.values() for note in one.attrs["notes"]))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gemergence.errors import DataError, Remedy
 from gemergence.io.layout import numbered_names
-from gemergence.series.labelled import objects, roles
+from gemergence.series.labelled import objects, signs
 from gemergence.series.labelled.refusals import either
 from gemergence.series.table import unmasked
 from gemergence.wording import listed
@@ -64,7 +64,7 @@ def to_table(content: Any, key: str | None, axes: str | None) -> pd.DataFrame:
 
     # idtracker.ai saves its positions under this name.
     axes = axes or (TRACK_AXES if key == "trajectories" else None)
-    clocks = {n: np.asarray(content[by_role[n]]) for n in by_role if roles.kind(n) == "time"}
+    clocks = {n: np.asarray(content[by_role[n]]) for n in by_role if signs.kind(n) == "time"}
     clocks = {name: clock for name, clock in clocks.items() if clock.ndim == 1}
     return objects.with_rate(_from_array(np.asarray(content[key]), axes, names, clocks), rate)
 
@@ -132,7 +132,7 @@ def _infer(shape: tuple[int, ...], name_count: int, time_counts: set[int]) -> li
         3: ["trial,time,variable", "trial,variable,time", "variable,time,trial"],
         4: ["trial," + TRACK_AXES],
     }[len(shape)]
-    if len(shape) == 3 and shape[2] in (2, 3) and shape[0] >= shape[1] and not name_count:
+    if len(shape) == 3 and shape[2] in (2, 3) and shape[0] >= shape[1] and name_count != shape[2]:
         options = [TRACK_AXES, options[0]]
     elif len(shape) < 4:
         fitting = [option.split(",") for option in options]

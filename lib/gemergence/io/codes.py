@@ -10,6 +10,7 @@ from gemergence.errors import DataError, Remedy
 from gemergence.wording import listed
 
 _USUAL = [-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, -32768, 999, 9999, 99999]
+_SAMPLE = 2000
 _MOST_LOST = 0.3  # Zeros in a larger share of the rows are the data.
 
 
@@ -31,16 +32,17 @@ def without(table: pd.DataFrame, codes: list[float]) -> pd.DataFrame:
 
 def refuse_undeclared(table: pd.DataFrame) -> None:
     """Refuse a usual code that is far from the rest of its column, and zeros for lost samples."""
-    zeros: dict[Hashable, Flags] = {}
-    for name, column in table.select_dtypes(["integer", "floating"]).items():
-        values = column.to_numpy(float, na_value=np.nan)
-        for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
-            if (code := round(float(end), 2)) in _USUAL and _is_far(values, end):
-                raise _refusal(table, [name], values == end, code)
-        if _drops_to_zero(values):
-            zeros[name] = values == 0
+    table = table.select_dtypes(["integer", "floating"])
+    columns = table.to_numpy(float, na_value=np.nan).T
+    ends = np.array([np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)])
+    for end, n in np.argwhere(np.isin(ends.clip(-1e9, 1e9).round(2), _USUAL)):
+        if _is_far(columns[n], code := ends[end, n]):
+            raise _refusal(table, [table.columns[n]], columns[n] == code, round(float(code), 2))
+    is_zero = columns == 0
+    shared = np.flatnonzero(is_zero[:, is_zero.sum(axis=0, dtype=np.int16) > 1].any(axis=1))
+    zeros = {table.columns[n]: is_zero[n] for n in shared if _drops_to_zero(columns[n])}
     together = np.sum(list(zeros.values()), axis=0) > 1
-    if names := [name for name, is_zero in zeros.items() if together[is_zero].mean() > 0.9]:
+    if names := [name for name, where in zeros.items() if together[where].mean() > 0.9]:
         raise _refusal(table, names, together, 0)
 
 
@@ -52,10 +54,12 @@ def _is_far(values: Floats, code: float) -> bool:
 def _drops_to_zero(values: Floats) -> bool:
     """Whether a smooth series leaps to exactly 0 and back. Rain and counts get there by degrees."""
     is_zero = values == 0
-    if not 0 < is_zero.sum() < _MOST_LOST * len(values):
+    if is_zero.mean() > _MOST_LOST:
         return False
-    steps = np.abs(np.diff(np.where(np.isfinite(values), values, np.nan)))
-    leaps, others = steps[is_zero[1:] != is_zero[:-1]], steps[~(is_zero[1:] | is_zero[:-1])]
+    edges = np.flatnonzero(is_zero[1:] != is_zero[:-1])
+    leaps = np.abs(values[edges] + values[edges + 1])
+    with np.errstate(invalid="ignore", over="ignore"):
+        others = np.abs(np.diff(values[~is_zero][:_SAMPLE]))
     leaps, others = leaps[leaps > 0], others[others > 0]
     return len(leaps) > 1 and len(others) > 20 and np.median(leaps) > 10 * np.median(others)
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from gemergence.series.labelled import objects
 from gemergence.series.labelled.refusals import either
 
 _EXTRAS = {"mne": "neuro", "sleap_io": "pose"}  # Every other library is in the extra "formats".
-_UNPACKERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAVE_AS_TEXT = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".pkl", ".pickle", ".rds", ".rdata"}
 _RECORDING = re.compile(r".*\.(fif|fif\.gz|edf|bdf|gdf|vhdr|set|cnt|mff|ds|sqd|con|cdt|snirf|lay)")
 
@@ -96,15 +96,11 @@ def _refuse_large_archive(source: Source) -> None:
 
 
 def _text(source: Source) -> str:
-    with _unpacked(source) as file:
-        pieces, size = [], 0
-        while piece := file.read(2**26):
-            pieces.append(piece)
-            _refuse_size(size := size + len(piece), source)
+    content = _unpacked(source)
     try:
-        text = b"".join(pieces).decode(source.encoding)
+        text = content.decode(source.encoding)
     except (UnicodeError, LookupError):
-        is_utf16 = b"".join(pieces[:1])[:2] in (b"\xff\xfe", b"\xfe\xff")
+        is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
         raise DataError(
             f"The file is not {source.encoding.removesuffix('-sig')} text, and its suffix names no "
             "other format. Save it as UTF-8, or name its encoding, such as ",
@@ -113,13 +109,21 @@ def _text(source: Source) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _unpacked(source: Source) -> IO[bytes]:
+def _unpacked(source: Source) -> bytes:
     suffix = source.path.suffix.lower()
-    if suffix != ".zip":
-        return _UNPACKERS.get(suffix, open)(source.path, "rb")  # type: ignore[operator]
-    with zipfile.ZipFile(source.path) as archive:
-        names = [n for n in archive.namelist() if not (n.endswith("/") or "__MACOSX" in n)]
-        return archive.open(arrays.chosen(source.key, names, names))
+    if suffix == ".zip":
+        _refuse_large_archive(source)
+        with zipfile.ZipFile(source.path) as archive:
+            names = [n for n in archive.namelist() if not (n.endswith("/") or "__MACOSX" in n)]
+            return archive.read(arrays.chosen(source.key, names, names))
+    if suffix not in _UNPACKERS:
+        return source.path.read_bytes()
+    pieces, size = [], 0
+    with _UNPACKERS[suffix](source.path) as file:
+        while piece := file.read(2**24):
+            pieces.append(piece)
+            _refuse_size(size := size + len(piece), source)
+    return b"".join(pieces)
 
 
 def _columnar(source: Source) -> pd.DataFrame:

@@ -21,7 +21,8 @@ _UNIT = re.compile(
 )
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max):?", re.IGNORECASE)
 _SENTENCE = re.compile(r"[A-Z][a-z]+( [a-z]{2,})+|(.* )?(in|of|by|the|and|from|for|with) .*|.*\.")
-_NO_NUMBERS = "The file has no rows of numbers"
+_SPECIAL = re.compile(r'["\s]')
+_NO_NUMBERS = "The file has no rows of numbers. If it holds symbols, write each as a number"
 
 Rows = dict[int, list[str]]  # Each line's number, counted from 1, and its cells.
 
@@ -45,6 +46,8 @@ def split(line: str, separator: str) -> list[str]:
     """A line's cells, without their quotation marks and surrounding spaces."""
     if separator == SPACES:
         line = line.replace("\t", " ").strip()
+    elif line and not _SPECIAL.search(line):  # The usual case, which needs no parser.
+        return line.split(separator)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
@@ -64,11 +67,11 @@ def find(lines: list[str], header: int | None, separator: str | None) -> Layout:
         for number, line in enumerate(lines, 1)
         if line.strip() and not COMMENT.match(line) and number > (header or 0)
     }
-    separator = separator or _separator(list(content.values())[-20:])
+    separator = separator or _separator(list(content.values())[-12:])
     rows = {number: split(line, separator) for number, line in content.items()}
     body = [cells for cells in list(rows.values())[-50:] if _has_number(cells)]
     width = statistics.mode(map(len, reversed(body))) if body else 0
-    sample = body[-5 - 5000 // (width + 1) :]  # About 5,000 cells, and at least five rows.
+    sample = body[-5 - 1000 // (width + 1) :]  # About 1,000 cells, and at least five rows.
     numeric = _numeric_columns([cells[:width] for cells in sample])
     if not numeric:
         raise DataError(_NO_NUMBERS)
@@ -102,7 +105,7 @@ def _separator(lines: list[str]) -> str:
     """The separator that puts the most characters into cells that are numbers."""
 
     def score(separator: str) -> int:
-        rows = [split(line[:1000], separator) for line in lines]
+        rows = [split(line[:300], separator) for line in lines]
         if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
             return -1
         return sum(len(cell) for row in rows for cell in row if is_number(cell))
@@ -128,6 +131,7 @@ def _is_data(cells: list[str], numeric: list[int]) -> bool:
     filled = [cells[i] for i in numeric if cells[i] not in MISSING]
     if not filled:
         return cells[0][:1].isdigit()  # The row may be a date with no values.
+    filled = filled[:50]
     words = sum(not is_number(cell) for cell in filled)
     fractions = any(is_number(cell) and not cell.isdigit() for cell in filled)
     return words == 0 or (words == 1 and fractions and len(filled) > 2)

@@ -13,6 +13,7 @@ _MISSING_WORDS = ["na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "m
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!", "#NAME?"]
 MISSING = frozenset(
     ["", "-", "--", "–", "—", ".", "..", "?", "NaN", "-NaN", *_SPREADSHEET_ERRORS]
+    + ["#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"]
     + [spell(word) for word in _MISSING_WORDS for spell in (str, str.upper, str.title)]
 )
 _UNIT = r"^[$€£¥] ?|(?<=\d) ?(%|[$€£¥])$"  # A number may carry one of these signs.
@@ -31,15 +32,20 @@ def _pattern(thousands: str, fraction: str, other_forms: str = "") -> re.Pattern
 # The pattern for each decimal mark. "1." and ".5" count as numbers. "1," and ",5" don't, because
 # they are more likely to be pieces of a comma-separated row.
 _NUMBER = {".": _pattern(",", r"\.\d*", r"|\.\d+"), ",": _pattern(".", r",\d+")}
+_PLAIN = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)  # Most cells, which need no closer look.
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, with either decimal mark."""
-    return bool(_possible_decimal_marks(cell))
+    return bool(_PLAIN.fullmatch(cell) or _possible_decimal_marks(cell))
 
 
 def _possible_decimal_marks(cell: str) -> list[str]:
     """The decimal marks with which a cell is a number: "." for 1.5, and both for 15 or 1,500."""
+    if _PLAIN.fullmatch(cell) and cell[-4:-3] != ".":  # 1.500 could be fifteen hundred.
+        return ["."] if "." in cell else [".", ","]
+    if cell[:1].isalpha() and cell[0] not in "iI":  # Of the words, only "inf" is a number.
+        return []
     cell = re.sub(_UNIT, "", cell.translate(_TYPOGRAPHY))
     return [mark for mark, number in _NUMBER.items() if number.fullmatch(cell)]
 
@@ -87,10 +93,12 @@ def parse(column: pd.Series, decimal: str | None, separator: str) -> pd.Series:
         fault = "not a number"
         if is_number(wrong.iloc[0]) and len(signs) == 1:
             fault = f"not a number with the decimal mark {decimal!r} that the file uses elsewhere"
+        # A cell with digits, such as (1.5), has a value. It would be wrong to make a gap of it.
+        words = [cell for cell in wrong.unique()[:20] if not re.search(r"\d", cell)]
         raise DataError(
             f"Line {wrong.index[0]}, column {column.name!r}: {wrong.iloc[0][:40]!r} is {fault}. "
             "Correct it or, if it stands for a missing value, pass ",
-            Remedy("missing", wrong.unique()[:20].tolist()),
+            Remedy("missing", words if wrong.iloc[0] in words else None),
         )
     plain = str.maketrans({**dict.fromkeys(" '.,"), decimal: "."})
     return cells.str.translate(plain).astype(float).reindex(column.index)

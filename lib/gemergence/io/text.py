@@ -14,10 +14,12 @@ from gemergence.errors import DataError, Remedy
 from gemergence.io import layout, numbers
 from gemergence.runtime.silence import ignoring
 from gemergence.series.labelled import shapes
+from gemergence.series.labelled.refusals import LINE
 
 # The layout is worked out from no more than this much of the start of the file.
 _HEAD_LINES = 500
 _HEAD_CHARACTERS = 2_000_000
+_ENOUGH_CHARACTERS = 50_000
 _QUOTED_CELL = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|"")*+"(?![^\n,;\t|])')
 _INNER_BREAK = "\ue000"  # This stands for a line break inside a quoted cell, so a line is a row.
 
@@ -40,23 +42,19 @@ def parse(
             "pass ",
             Remedy("encoding", "utf-16"),
         )
-    if '"' in text and any(line.count('"') % 2 for line in text.split("\n")):
+    has_inner_breaks = '"' in text and any(line.count('"') % 2 for line in text.split("\n"))
+    if has_inner_breaks:
         text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", _INNER_BREAK), text)
-    head = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES + (header or 0))
-    if len(head) > _HEAD_LINES + (header or 0) or len(text) > _HEAD_CHARACTERS:
-        head.pop()  # The last piece is not one whole line.
+    head = _first_lines(text, header or 0)
     notes: list[str] = []
     try:
         found = layout.find(head, header, separator)
         start, separator = min(found.rows), found.separator
-        body = text[sum(len(line) + 1 for line in head[: start - 1]) :]
-        if any(mark in body for mark in "#%`") or ("/" in body and "//" in body):
-            body = re.sub("\n" + layout.COMMENT.pattern, "\n", body)
-        body = _without_footer(body, separator, notes)
+        body = _body(text, sum(len(line) + 1 for line in head[: start - 1]), separator, notes)
     except csv.Error as error:
         raise DataError(f"The file is not a table: {error}") from None
 
-    sample = itertools.islice(itertools.chain(*found.rows.values()), 2000)
+    sample = itertools.islice(itertools.chain(*found.rows.values()), 500)
     decimal = decimal or numbers.decimal_mark(sample, separator)
     names = _names(found)
     table = _read(body, start, len(names), separator, decimal, missing)
@@ -72,6 +70,8 @@ def parse(
         table = table.copy()  # This joins the columns into one block, which is faster to work on.
     table, faults = shapes.with_unique_names(table, notes), {}
     for name in table.select_dtypes(exclude=["number", "bool"]):
+        if has_inner_breaks:
+            table[name] = table[name].replace(_INNER_BREAK, "\n", regex=True)
         try:
             table[name] = numbers.parse(table[name], decimal, separator)
         except DataError as fault:
@@ -81,17 +81,28 @@ def parse(
     return Parsed(table, valueless, faults)
 
 
-def _without_footer(body: str, separator: str, notes: list[str]) -> str:
-    """The text without the empty lines, remarks and totals below the table."""
-    end = len(body)
-    while (cut := body.rfind("\n", 0, end)) >= 0:
-        cells = layout.split(body[cut + 1 : end], separator)
+def _first_lines(text: str, header: int) -> list[str]:
+    """Enough whole lines to show the layout. Fewer will do if they are long."""
+    head = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES + header)
+    if len(head) > _HEAD_LINES + header or len(text) > _HEAD_CHARACTERS:
+        head.pop()  # The last piece is not one whole line.
+    sizes = np.cumsum([len(line) for line in head])
+    return head[: header + int(sizes.searchsorted(_ENOUGH_CHARACTERS)) + 15]
+
+
+def _body(text: str, begin: int, separator: str, notes: list[str]) -> str:
+    """The text from `begin`, less its comments, and the remarks and totals below the table."""
+    if any(text.find(mark, begin) >= 0 for mark in "#%`") or ("/" in text and "//" in text):
+        text, begin = re.sub("\n" + layout.COMMENT.pattern, "\n", text[begin:]), 0
+    end = len(text)
+    while (cut := text.rfind("\n", begin, end)) >= 0:
+        cells = layout.split(text[cut + 1 : end], separator)
         if not layout.is_footer(cells):
             break
         if any(cells):
-            notes.append(f"Left out a line below the table: {body[cut + 1 : end][:40]!r}.")
+            notes.append(f"Left out a line below the table: {text[cut + 1 : end][:40]!r}.")
         end = cut
-    return body[:end]
+    return text[begin:end]
 
 
 def _names(found: layout.Layout) -> list[str]:
@@ -138,7 +149,8 @@ def _read(
         names=range(width),
         decimal=decimal or ".",
         na_values=[*numbers.MISSING, *missing],
-        skipinitialspace=True,
+        keep_default_na=False,
+        skipinitialspace=" " in body,  # It slows the parser.
         skip_blank_lines=False,  # This keeps rows in step with lines.
     )
     try:
@@ -154,9 +166,9 @@ def _read(
         if "out of memory" in str(error):
             raise MemoryError from None
         raise DataError("The file has a quotation mark that is never closed") from None
-    if len(table) != body.count("\n") + 1:
+    if '"' in body and len(table) != body.count("\n") + 1:
         raise DataError("A quotation mark is not closed at the end of its cell")
-    table.index = pd.RangeIndex(start, start + len(table), name="line")
+    table.index = pd.RangeIndex(start, start + len(table), name=LINE)
     return table
 
 

@@ -217,8 +217,7 @@ def _from_frame(frame: pd.DataFrame, variables: Collection[Hashable] = ()) -> Ta
         table = Table(_numbers(frame)[trials.order], frame.columns, trials.lengths, trials.names)
     if not frame.attrs:
         return table
-    notes = tuple(frame.attrs.get("notes", ()))
-    return table._replace(sampling_rate=objects.sampling_rate(frame), notes=notes)
+    return table._replace(sampling_rate=objects.sampling_rate(frame), notes=frames.notes_of(frame))
 
 
 def _from_plain_frame(frame: pd.DataFrame) -> Table | None:

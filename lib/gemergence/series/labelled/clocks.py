@@ -10,7 +10,7 @@ import numpy as np
 
 from gemergence.arrays import Flags, Floats, Ints
 
-_SAMPLE = 5000  # The usual step is found from this many.
+_SAMPLE = 5000  # Rounding is looked for in this many steps.
 # A time of day goes round in a day, or in half of one if it lacks AM and PM. Minutes do in an hour.
 _ROUNDS = [np.timedelta64(hours, "h") for hours in (1, 12, 24)]
 _LATEST_FIX = 0.25  # A fix this share of a step away from its scheduled time still counts.
@@ -21,6 +21,7 @@ class Scale(NamedTuple):
 
     counts: np.ndarray
     stamps_of: Callable[[np.ndarray], np.ndarray]
+    is_calendar: bool = False  # Whether the unit is a month or a weekday.
 
 
 def scale_of(stamps: np.ndarray) -> Scale:
@@ -39,12 +40,13 @@ def scale_of(stamps: np.ndarray) -> Scale:
 
         one_a_month = len(np.unique(months)) == len(np.unique(days))
         if one_a_month and np.ptp(day_of_month) < np.timedelta64(4, "D"):
-            return Scale(months.astype("int64"), in_months)
+            return Scale(months.astype("int64"), in_months, True)
         if np.is_busday(days).all():
             first = days.min()
             return Scale(
                 np.busday_count(first, days),
                 lambda counts: np.busday_offset(first, counts) + time_of_day,
+                True,
             )
     return Scale(stamps.astype("int64"), lambda counts: counts.astype(stamps.dtype))
 
@@ -60,7 +62,9 @@ def absent_before(stamps: np.ndarray, starts: Flags, is_count: bool) -> Ints | N
     With `is_count` they count something, such as frames, and so can't have been rounded.
     """
     absent = np.zeros(len(stamps), dtype=np.int64)
-    steps = np.diff(scale_of(stamps).counts)[~starts[1:]].astype(float)
+    scale = scale_of(stamps)
+    is_count = is_count or scale.is_calendar
+    steps = np.diff(scale.counts)[~starts[1:]].astype(float)
     if len(steps) == 0 or np.ptp(steps) < 1e-3 * steps[0]:
         return absent
     if not steps.min() > 0:
@@ -76,11 +80,10 @@ def absent_before(stamps: np.ndarray, starts: Flags, is_count: bool) -> Ints | N
 
 def _usual_step(steps: Floats, is_count: bool = False) -> float:
     """The mean of the steps near the median. A count may have lost most of its samples."""
-    sample = steps[:: len(steps) // _SAMPLE + 1]
-    least, median = np.quantile(sample, [0.1, 0.5], method="lower")
-    if is_count and not (sample % least).any():
+    least, median = np.quantile(steps, [0.1, 0.5], method="lower")
+    if is_count and not (steps % least).any():
         return float(least)
-    return float(sample[np.abs(sample / median - 1) <= 0.51].mean())
+    return float(steps[np.abs(steps / median - 1) <= 0.51].mean())
 
 
 def _unrounded(steps: Floats) -> Floats:
@@ -99,7 +102,7 @@ def _unrounded(steps: Floats) -> Floats:
     intervals = np.diff(np.flatnonzero(np.abs(sample - rarer) < digit / 10))
     if not is_last_digit or len(intervals) < 8:
         return steps
-    if np.mean(np.abs(intervals - np.median(intervals)) <= 1) < 0.8:
+    if intervals[np.abs(intervals - np.median(intervals)) <= 1].sum() < 0.8 * len(sample):
         return steps
     is_either = np.abs(steps - (rarer + commoner) / 2) < 0.6 * digit
     return np.where(is_either, steps[is_either].mean(), steps)

@@ -24,8 +24,9 @@ _QUARTER_OR_MONTH = re.compile(r"(?i)(\d{4})[ :-]?([QM])(\d{1,2})")
 _YEAR_FIRST = re.compile(r"\d{4}([/.-])\d\d?\1\d\d?(\D.*)?|\d{4}[/-]\d\d?")
 _MONTH = f"(?:{'|'.join(MONTHS)})"
 _MONTH_NAME = re.compile(
-    rf"(?i)(?:[a-z]+, )?(\d\d?[ -]{_MONTH}[ -]\d\d.*|{_MONTH}[ -](\d\d?,? )?\d{{4}}.*)"
+    rf"(?i)(?:[a-z]+, )?(\d\d?[ -]{_MONTH}[ -]\d\d.*|{_MONTH}[ -](\d\d?,?[ -])?\d{{4}}.*)"
 )
+_MONTH_AND_SHORT_YEAR = re.compile(rf"(?i){_MONTH}-\d\d")  # As Excel shows a month.
 _ZONE = r"[+-]\d\d:?\d\d$"
 _LATEST_SHORT_YEAR = 2040  # Years of two digits are put in the century that ends before this.
 _SAMPLE = 500  # The form of the dates is found from about this many.
@@ -34,7 +35,7 @@ _SAMPLE = 500  # The form of the dates is found from about this many.
 def is_date_or_time(cell: str) -> bool:
     """Whether a cell looks like a date, a month, a quarter or a time of day."""
     forms = (_YEAR_FIRST, _DAY_AND_MONTH, _MONTH_NAME, _TIME_OF_DAY, _QUARTER_OR_MONTH)
-    return any(form.fullmatch(cell) for form in forms)
+    return any(form.fullmatch(cell) for form in (*forms, _MONTH_AND_SHORT_YEAR))
 
 
 def is_whole(column: pd.Series) -> bool:
@@ -42,7 +43,8 @@ def is_whole(column: pd.Series) -> bool:
     if column.dtype.kind in "iub":
         return not column.hasnans
     values = column.to_numpy(float, na_value=np.nan)
-    return bool((np.rint(values) == values).all() and np.abs(values).max(initial=0) < 2**63)
+    # The first few values usually settle it.
+    return all((np.rint(v) == v).all() and (abs(v) < 2**63).all() for v in (values[:99], values))
 
 
 def parse(column: pd.Series, dayfirst: bool | None) -> pd.Series:
@@ -82,7 +84,8 @@ def _without_zone(dates: pd.Series) -> pd.Series:
 def _from_numbers(column: pd.Series) -> pd.Series:
     """Leave numbers as they are, unless they spell dates as 20240131 or 202401 do."""
     if not is_whole(column):
-        return column.astype(float).replace([np.inf, -np.inf], np.nan)
+        column = column.astype(float)
+        return column if np.isfinite(column).all() else column.where(np.isfinite(column))
     column = column.astype("int64")
     for form, scale in (("%Y%m%d", 10_000), ("%Y%m", 100)):
         if column.min() > 1500 * scale and column.max() < 2200 * scale:
@@ -108,6 +111,10 @@ def _from_text(column: pd.Series, dayfirst: bool | None) -> pd.Series:
         return from_calendar(parts[0], 3 * parts[2] - 2 if match[2] in "Qq" else parts[2])
     if match := _DAY_AND_MONTH.fullmatch(first):
         return _from_day_and_month(column, match, dayfirst)
+    if _MONTH_AND_SHORT_YEAR.fullmatch(first):
+        # If the month mostly stays the same from row to row, Jan-05 is a day in an unknown year.
+        months = column.str.slice(0, 3)
+        return _dates(column, "%b-%y" if (months != months.shift()).mean() > 0.5 else "ISO8601")
     if _MONTH_NAME.fullmatch(first):
         return _dates(column, guess_datetime_format(first.replace("May", "Jun")) or "mixed")
     has_zone = ":" in first and re.search(_ZONE, first)
@@ -118,7 +125,9 @@ def _from_text(column: pd.Series, dayfirst: bool | None) -> pd.Series:
 
 def _dates(column: pd.Series, form: str) -> pd.Series:
     dates = pd.to_datetime(column, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-    if dates.hasnans and "%b" in form:  # The first month's name was short, but not all are.
+    if (
+        dates.hasnans and "%b" in form and "%y" not in form
+    ):  # The first month's name was short, but not all are.
         return _dates(column, "mixed")
     has_short_years = "%y" in form or (form == "mixed" and not re.search(r"\d{4}", column.iloc[0]))
     return _in_one_century(dates) if has_short_years and not dates.hasnans else dates

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gemergence.arrays import Ints
 from gemergence.errors import DataError
-from gemergence.series.labelled import clocks, objects, points, roles, shapes, timeline
+from gemergence.series.labelled import arranging, clocks, objects, points, shapes, signs, timeline
+from gemergence.series.labelled.refusals import LINE
 from gemergence.series.labelled.roles import Choices
 from gemergence.wording import listed
 
@@ -30,48 +31,61 @@ def settle(
     min_confidence: float | None = None,
     unexplained: Sequence[int] = (),
 ) -> Settled:
-    """Apply every rule. `timeline.arrange` describes `unexplained`."""
-    notes = list(frame.attrs.get("notes", []))
-    if frame.index.name == "line":  # A text file, whose line numbers errors can name.
-        table = frame.copy(deep=False)
-        table.attrs = {}
-    else:
-        table, indexed = shapes.without_index(frame)
-        choices = replace(_with_earlier_choices(choices, frame, table), indexed=indexed)
+    """Apply every rule. `arranging.arrange` describes `unexplained`."""
+    notes = list(notes_of(frame))
+    table, choices = _unindexed(frame, choices)
     unturned = shapes.with_unique_names(table, notes)
     table = unturned if choices.time is not None else shapes.with_time_down(unturned, notes)
-    is_reshaped = table is not unturned
-    if is_reshaped:
-        choices, unexplained = replace(choices, indexed=()), ()
-    width = table.shape[1]
+    is_reshaped, width = table is not unturned, table.shape[1]
     if not set(points.confidence_names(table)) & set(choices.variables):
         table = points.without_confidence(table, min_confidence, notes)
-    attrs = {"is_pose": True} if table.shape[1] < width or frame.attrs.get("is_pose") else {}
+    is_pose = table.shape[1] < width or frame.attrs.get("is_pose")
 
-    table, rows = timeline.arrange(table, choices, notes, unexplained)
-    attrs |= table.attrs
-    numbers = [name for name in table if not is_text(table[name])]
-    is_long = "agent" in table.index.names and not choices.keeps_agents
-    if is_long and len(numbers) == 1 and "agent" not in frame.index.names:
-        # Each agent is one variable.
+    indexed = [] if is_reshaped else [name for name in choices.indexed if name in table]
+    agent = "agent" if "agent" in indexed and choices.agent is None else choices.agent
+    choices = replace(choices, indexed=indexed, agent=agent)
+    table, rows = arranging.arrange(table, choices, notes, () if is_reshaped else unexplained)
+    roles = table.attrs["roles"]
+    if roles["agent"] == ["agent"]:  # Remember the column that the level came from.
+        roles["agent"] = _roles_of(frame).get("agent") or ["agent"]
+    numbers = table.columns.drop(_text_names(table))
+    is_long = "agent" in table.index.names and "agent" not in indexed
+    if is_long and len(numbers) == 1 and not choices.keeps_agents:  # Each agent is one variable.
         table = timeline.widen(table[numbers], notes).droplevel(0, axis="columns")
         table, is_reshaped = table.rename(columns=str).rename_axis(columns=None), True
-    if is_reshaped or frame.attrs.get("has_only_variables"):
-        attrs["has_only_variables"] = True
-    table.attrs = attrs | {"notes": list(dict.fromkeys(notes))}
+    if known := list(table) if is_reshaped else _roles_of(frame).get("variables"):
+        roles["variables"] = [name for name in known if signs.kind(name)]
+
+    table.attrs = {"notes": list(dict.fromkeys(notes)), "roles": roles}
+    table.attrs |= {"is_pose": True} if is_pose else {}
     objects.with_rate(table, objects.sampling_rate(frame))
     return Settled(table, None if is_reshaped else rows)
 
 
-def _with_earlier_choices(choices: Choices, frame: pd.DataFrame, table: pd.DataFrame) -> Choices:
-    """A table that has been read once remembers what it was said not to have."""
-    earlier = frame.attrs.get("roles", {})
+def notes_of(frame: pd.DataFrame) -> tuple[str, ...]:
+    """What was done when the frame was read. A caller's own "notes" may be anything."""
+    notes = frame.attrs.get("notes")
+    return tuple(n for n in notes if isinstance(n, str)) if isinstance(notes, list) else ()
+
+
+def _roles_of(frame: pd.DataFrame) -> dict[str, Any]:
+    roles = frame.attrs.get("roles")
+    return roles if isinstance(roles, dict) else {}
+
+
+def _unindexed(frame: pd.DataFrame, choices: Choices) -> tuple[pd.DataFrame, Choices]:
+    """The frame with its rows numbered, and the choices with those of any earlier reading."""
+    if frame.index.name == LINE:  # A text file, whose line numbers errors can name.
+        table = frame.copy(deep=False)
+        table.attrs = {}
+        return table, choices
+    table, indexed = shapes.without_index(frame)
+    earlier = _roles_of(frame)
     for role in ("time", "trial", "agent"):
         if earlier.get(role) is False and getattr(choices, role) is None:
             choices = replace(choices, **{role: False})  # type: ignore[arg-type]
-    if frame.attrs.get("has_only_variables") and frame.index.names[-1]:
-        return replace(choices, variables=list(table.columns[: frame.shape[1]]))
-    return choices
+    variables = [*choices.variables, *(n for n in earlier.get("variables", ()) if n in frame)]
+    return table, replace(choices, indexed=indexed, variables=variables)
 
 
 def for_measuring(frame: pd.DataFrame, variables: Collection[Hashable] = ()) -> Settled:
@@ -91,19 +105,23 @@ def without_text(
     table: pd.DataFrame, notes: list[str], keep: Collection[Hashable] = ()
 ) -> pd.DataFrame:
     """The table less its columns of text, such as remarks."""
-    text = [name for name in table if name not in keep and is_text(table[name])]
+    text = [name for name in _text_names(table) if name not in keep]
     if not text:
         return table
     if len(text) == table.shape[1]:
-        raise DataError(f"The table has no numbers: there is only text in {listed(text)}.")
+        raise DataError(
+            f"There is only text in {listed(text)}. If it holds symbols, write each as a number."
+        )
     notes.append(f"Left out the text in {listed(text)}.")
     return table.drop(columns=text)
 
 
-def is_text(column: pd.Series) -> bool:
+def _text_names(table: pd.DataFrame) -> list[Hashable]:
+    return [n for n, dtype in table.dtypes.items() if dtype.kind == "O" and _is_text(table[n])]
+
+
+def _is_text(column: pd.Series) -> bool:
     """Whether most of a column's cells are words. A few would be faults among numbers."""
-    if column.dtype.kind != "O":
-        return False
     cells = column.dropna()
     cells = cells.iloc[:: len(cells) // _SAMPLE + 1].tolist()
     starts_as_number = pd.Series(map(str, cells), dtype=object).str.match(r"\W*\d|True|False")
@@ -116,16 +134,22 @@ def are_plain(names: tuple[Hashable, ...]) -> bool:
     others = [name for name in names if str(name).lower() != "trial"]
     if len(set(names)) < len(names) or len(others) < len(names) - 1:
         return False
-    has_labels = any(map(roles.kind, others)) or points.confidence_names(others)
+    has_labels = any(map(signs.kind, others)) or points.confidence_names(others)
     return not (has_labels or shapes.time_columns(others))
 
 
 def is_regular(stamps: pd.Index, starts: Ints) -> bool:
     """Whether an index rises evenly within each trial. `starts` are the trials' first rows."""
-    values = stamps.values
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "iufMm" or len(values) < 2:
+    if isinstance(stamps.dtype, pd.DatetimeTZDtype):
+        stamps = stamps.tz_convert(None)
+    if (
+        not isinstance(stamps.dtype, np.dtype)
+        or stamps.dtype.kind not in "iufMm"
+        or len(stamps) < 2
+    ):
         return False
-    if stamps.name and roles.kind(stamps.name) == "trial":
+    values = stamps.to_numpy()
+    if stamps.name and signs.kind(stamps.name) == "trial":
         return False
     counts = values.view("int64") if values.dtype.kind in "Mm" else values.astype(float)
     steps = counts[1:] - counts[:-1]
@@ -136,5 +160,5 @@ def is_regular(stamps: pd.Index, starts: Ints) -> bool:
     if steps.max() < 1.001 * least:
         return True
     is_start = np.isin(np.arange(len(values)), starts)
-    absent = clocks.absent_before(values, is_start, roles.is_count(stamps))
+    absent = clocks.absent_before(values, is_start, signs.is_count(stamps))
     return absent is not None and not absent.any()

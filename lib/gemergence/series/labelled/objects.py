@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gemergence.errors import DataError
-from gemergence.series.labelled import roles, shapes
+from gemergence.series.labelled import shapes, signs
 from gemergence.wording import listed
 
 _CLASSES = {
@@ -75,7 +75,7 @@ def _from_mne(recording: Any) -> pd.DataFrame:
     else:
         values = recording.get_data(picks=names).T
     frame = pd.DataFrame(values.reshape(len(index), len(names)), index, names, copy=False)
-    frame.attrs = {"notes": notes, "has_only_variables": True}
+    frame.attrs = {"notes": notes, "roles": {"variables": [n for n in names if signs.kind(n)]}}
     return with_rate(frame, recording.info["sfreq"])
 
 
@@ -119,7 +119,7 @@ def _without_bad_segments(raw: Any, names: list[str], notes: list[str]) -> np.nd
 def time_dimension(data: Any) -> Hashable:
     """The dimension of an xarray object that is time, by its name or by its dates."""
     dated = [name for name in data.dims if data[name].dtype.kind in "Mm"]
-    named = [n for kind in ("time", "perhaps time") for n in data.dims if roles.kind(n) == kind]
+    named = [n for kind in ("time", "perhaps time") for n in data.dims if signs.kind(n) == kind]
     if not (found := named + dated):
         raise DataError(
             f"None of the dimensions {listed(data.dims)} is named as time. Rename one, as in "
@@ -131,7 +131,7 @@ def time_dimension(data: Any) -> Hashable:
 def _from_xarray(data: Any) -> pd.DataFrame:
     """Time and trials go down the rows. The labels of the other dimensions join into names."""
     time = time_dimension(data)
-    trials = [name for name in data.dims if roles.kind(name) == "trial"]
+    trials = [name for name in data.dims if signs.kind(name) == "trial"]
     arrays = dict(data.data_vars) if hasattr(data, "data_vars") else {data.name or "value": data}
     if "position" in arrays:  # A pose file, as the package movement lays it out.
         arrays = {name: arrays[name] for name in ("position", "confidence") if name in arrays}
@@ -161,7 +161,7 @@ def _from_xarray(data: Any) -> pd.DataFrame:
 
 def _naming_order(dims: tuple[Hashable, ...]) -> Any:
     """Names run from the animal through its part to the axis, as in "mouse.nose.x"."""
-    return lambda dim: (dim in _SPACE, roles.kind(dim) != "agent", dims.index(dim))
+    return lambda dim: (dim in _SPACE, signs.kind(dim) != "agent", dims.index(dim))
 
 
 def _rate_of(data: Any, time: Any, step: float | None) -> float | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -31,13 +32,18 @@ def coordinates(names: Iterable[Hashable]) -> Points:
     """The points that columns such as x1 and y1, nose_x, or lat and lon, belong to."""
     points: Points = {}
     for name in names:
-        plain = _UNIT.sub("", joined(name))
-        if match := next(filter(None, (form.fullmatch(plain) for form in _COORDINATE)), None):
-            axis = match["axis"].lower()
-            axis = axis if len(axis) == 1 else "y" if axis.startswith("lat") else "x"
-            axes = points.setdefault(match["label"] or "", {})
-            axes.setdefault(axis, name)
+        if found := _label_and_axis(name):
+            points.setdefault(found[0], {}).setdefault(found[1], name)
     return {label: dict(sorted(axes.items())) for label, axes in points.items()}
+
+
+@lru_cache(maxsize=4096)
+def _label_and_axis(name: Hashable) -> tuple[str, str] | None:
+    plain = _UNIT.sub("", joined(name))
+    if not (match := next(filter(None, (form.fullmatch(plain) for form in _COORDINATE)), None)):
+        return None
+    axis = match["axis"].lower()
+    return match["label"] or "", axis if len(axis) == 1 else "y" if axis[:3] == "lat" else "x"
 
 
 def planar(names: Iterable[Hashable]) -> Points:
@@ -148,6 +154,12 @@ def _swaps(positions: Floats) -> Ints:
     moving = lengths[:: len(lengths) // 1000 + 1]
     moving = moving[moving > 0]
     is_jump = lengths > _JUMP * (np.median(moving) if len(moving) else np.inf)
+    # In a periodic box, agents leap from edge to edge, mostly alone but at times two at once.
+    spans = np.array([np.fmax.reduce(x, None) - np.fmin.reduce(x, None) for x in positions.T])
+    times, agents = np.nonzero(is_jump)
+    is_leap = (np.abs(moves[times, agents]) > 0.8 * spans).any(axis=1)
+    if (np.bincount(times[is_leap]) == 1).sum() > 2:
+        is_jump[times[is_leap], agents[is_leap]] = False
     found = []
     for time in np.flatnonzero(is_jump.sum(axis=1) > 1)[:1000].tolist():
         jumpers = np.flatnonzero(is_jump[time])[:100]

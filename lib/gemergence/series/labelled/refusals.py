@@ -7,6 +7,7 @@ import pandas as pd
 from gemergence.errors import Advice, DataError, Remedy
 from gemergence.wording import listed
 
+LINE = "line of the file"  # The name of a text table's index, while it is being read.
 IGNORE_TIME = Advice("pass ", Remedy("time", False), " to take the rows as they come")
 
 
@@ -18,7 +19,7 @@ def either(option: str, *values: object) -> Advice:
 
 def row_word(table: pd.DataFrame | pd.Series) -> str:
     """What the index of a table that is being read counts: "Line" in a text file, or else "Row"."""
-    return "Line" if table.index.name == "line" else "Row"
+    return "Line" if table.index.name == LINE else "Row"
 
 
 def require(table: pd.DataFrame, names: str | Iterable[Hashable]) -> list[Hashable]:

@@ -1,5 +1,6 @@
 """Bring a table to one shape: time runs down the rows, and each column has a name of its own."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
@@ -9,6 +10,7 @@ import pandas as pd
 from gemergence.series.labelled import dates
 from gemergence.wording import listed
 
+_MAY_BE_TIME = re.compile(rf"(?i)\d|{'|'.join(dates.MONTHS)}")
 _LEAST_TIMES = 5  # It takes this many names that are years or dates to show that time runs across.
 
 
@@ -73,7 +75,7 @@ def _unused(name: Hashable, taken: Iterable[Hashable]) -> Hashable:
 
 def time_columns(names: Iterable[Hashable]) -> list[Hashable]:
     """The names that are the twelve months, or else those that are successive years or dates."""
-    names = list(names)
+    names = [name for name in names if _MAY_BE_TIME.match(str(name))]
     months = [name for name in names if str(name).lower() in dates.MONTHS]
     if sorted(dates.MONTHS[str(name).lower()] for name in months) == list(range(1, 13)):
         return months

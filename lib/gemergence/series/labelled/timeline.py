@@ -1,7 +1,6 @@
 """Put rows in time order, trial by trial, with a row of NaN wherever a sample is absent."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 
 from gemergence.arrays import Flags, Ints
 from gemergence.errors import Advice, DataError, Remedy
-from gemergence.series.labelled import clocks, dates, points, roles
+from gemergence.series.labelled import clocks, dates, signs
 from gemergence.series.labelled.refusals import IGNORE_TIME, refuse_unlabelled, row_word
 from gemergence.series.labelled.roles import Choices, Roles
 from gemergence.wording import are, listed
@@ -17,7 +16,6 @@ from gemergence.wording import are, listed
 # Each absent sample gets a row of NaN, until those rows would outnumber both this and the
 # table's own rows. Beyond that, long gaps are shortened.
 _FILLER_ROWS = 100_000
-_MOST_LABELS_TRIED = 8
 
 
 class Timeline(NamedTuple):
@@ -27,108 +25,16 @@ class Timeline(NamedTuple):
     levels: list[pd.Index]  # The new index: trial, agent and time, as far as there are any.
     notes: list[str]
 
-
-def arrange(
-    table: pd.DataFrame, choices: Choices, notes: list[str], unexplained: Sequence[int] = ()
-) -> tuple[pd.DataFrame, Ints]:
-    """Move the trial, agent and time columns to the index, and put the rows in time order.
-
-    The table's index numbers its rows, and those numbers are returned too, in their new order.
-    `unexplained` are rows of empty cells that could be either missing samples or mere spacing.
-    They are refused unless there are time stamps to show which.
-    """
-    filled = table
-    if table.shape[1] and table.iloc[:, 0].hasnans:
-        filled = table[table.notna().any(axis="columns")]
-    if filled.empty:
-        raise DataError("The table has no rows of numbers")
-    filled = roles.with_trial_labels_repeated(filled)
-    found = roles.find(filled, choices)
-    filled, found = _with_wanted_agents(filled, found, choices.drop_agents, notes)
-    if len(found.labels) == table.shape[1]:
-        raise DataError(f"The table has no variables besides {listed(found.labels)}")
-
-    timeline = None
-    if found.clocks and choices.time is not False:
-        found, timeline = _by_any_clock(filled, found, choices)
-    if timeline is None:
-        timeline = _by_row(table, filled, found, choices, unexplained)
-    notes += [*timeline.notes, *_described(found, timeline, choices)]
-    variables = _take(table.drop(columns=found.labels), timeline.rows)
-    variables = variables.set_axis(_index(timeline.levels, len(variables)))
-    trials, agents = ([str(name) for name in names] for names in (found.trials, found.agents))
-    variables.attrs = {
-        "roles": {
-            "time": choices.time is not False and (variables.index.names[-1] or None),
-            "trial": choices.trial is not False and trials,
-            "agent": choices.agent is not False and agents,
-        }
-    }
-    return variables, timeline.rows
+    def of(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table's rows in this order, under the new index."""
+        if len(self.rows) != len(table) or (self.rows != table.index).any():
+            table = table.reindex(self.rows)
+        if len(self.levels) > 1:
+            return table.set_axis(pd.MultiIndex.from_arrays(self.levels))
+        return table.set_axis(self.levels[0] if self.levels else pd.RangeIndex(len(table)))
 
 
-def _take(table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-    is_unchanged = len(rows) == len(table) and (rows == table.index).all()
-    return table if is_unchanged else table.reindex(rows)
-
-
-def _index(levels: list[pd.Index], length: int) -> pd.Index:
-    if len(levels) > 1:
-        return pd.MultiIndex.from_arrays(levels)
-    return levels[0] if levels else pd.RangeIndex(length)
-
-
-def _described(found: Roles, timeline: Timeline, choices: Choices) -> list[str]:
-    """A sentence on which columns were taken as what, unless an index had said so already."""
-    clock = [level.name for level in timeline.levels if level.name not in ("trial", "agent")]
-    clock = clock if found.clocks and choices.time is not False else []
-    used = [name for name in found.times if name in clock] or (found.times if clock else [])
-    parts = {
-        "as the clock": used,
-        "to tell trials apart": found.trials,
-        "to tell agents apart": found.agents,
-        "as no variable": [name for name in found.times if name not in used],
-    }
-    said = []
-    for role, names in parts.items():
-        is_obvious = role in ("as the clock", "as no variable")
-        names = [n for n in names if not (n in choices.indexed and (is_obvious or n == "trial"))]
-        said += [f"{listed(names)} {role}"] if names else []
-    return [f"Took {'; '.join(said)}."] if said else []
-
-
-# Labels
-
-
-def _with_wanted_agents(
-    table: pd.DataFrame, found: Roles, dropped: Sequence[str], notes: list[str]
-) -> tuple[pd.DataFrame, Roles]:
-    """Leave out the rows of the `dropped` agents, and those that belong to no agent."""
-    if not found.agents:
-        if dropped:
-            raise DataError(Remedy("drop_agents"), " needs a column of agents, and there is none")
-        return table, found
-    is_unwanted = table[found.agents].isna().any(axis="columns")
-    if is_unwanted.any():
-        notes.append(
-            f"Left out the rows with no {listed(found.agents)} ({is_unwanted.sum():,} in all), "
-            f"first at {row_word(table).lower()} {is_unwanted.idxmax()}."
-        )
-    if dropped:
-        names = _labels(table[~is_unwanted], found.agents[:1], "agent").astype(str)
-        if unknown := set(dropped).difference(names):
-            known = listed(names.unique(), 20)
-            raise DataError(f"There is no agent {listed(sorted(unknown))}. They are {known}")
-        is_unwanted[~is_unwanted] = names.isin(dropped)
-        notes.append(f"Left out these agents: {listed(dropped)}.")
-    if is_unwanted.all():
-        raise DataError("No agent is left")
-    if not is_unwanted.any():
-        return table, found
-    return table[~is_unwanted], replace(found, clocks=[c[~is_unwanted] for c in found.clocks])
-
-
-def _labels(table: pd.DataFrame, names: list[Hashable], level: str) -> pd.Index:
+def labels_of(table: pd.DataFrame, names: list[Hashable], level: str) -> pd.Index:
     """One label for each row. Several columns, such as subject and trial, are joined."""
     parts = []
     for name in names:
@@ -144,8 +50,8 @@ def _labels(table: pd.DataFrame, names: list[Hashable], level: str) -> pd.Index:
 
 
 def _levels(table: pd.DataFrame, found: Roles) -> list[pd.Index]:
-    levels = [_labels(table, found.trials, "trial")] if found.trials else []
-    if found.agents and (agents := _labels(table, found.agents, "agent")).nunique() > 1:
+    levels = [labels_of(table, found.trials, "trial")] if found.trials else []
+    if found.agents and ((agents := labels_of(table, found.agents, "agent")) != agents[0]).any():
         levels.append(agents)
     return levels
 
@@ -163,10 +69,7 @@ def _starts(group: Ints) -> Flags:
     return np.diff(group, prepend=-1) != 0
 
 
-# Without a clock
-
-
-def _by_row(
+def by_row(
     table: pd.DataFrame,
     filled: pd.DataFrame,
     found: Roles,
@@ -187,6 +90,8 @@ def _by_row(
         counts = pd.Index(group.groupby(group).cumcount(), name="row")
         return Timeline(filled.index.to_numpy(), [*levels, counts], [])
 
+    if not (levels or found.clocks) and len(filled) == len(table):
+        return Timeline(table.index.to_numpy(), [], [])
     rows = table.index if choices.in_memory else table.loc[filled.index[0] : filled.index[-1]].index
     before = np.maximum(filled.index.searchsorted(rows, side="right") - 1, 0)
     doubtful = rows.isin(unexplained)
@@ -212,94 +117,13 @@ def _as_level(stamps: pd.Series | np.ndarray, name: Hashable) -> pd.Index:
     return pd.Index(stamps, name="time" if str(name).lower() in ("trial", "agent") else name)
 
 
-# With a clock
-
-
-def _by_any_clock(
-    table: pd.DataFrame, found: Roles, choices: Choices
-) -> tuple[Roles, Timeline | None]:
-    """The first reading of the labels that gives each series a regular clock.
-
-    A later clock may work where the first doesn't: whole seconds repeat, but frame numbers don't.
-    If none does, the table may hold several series that no name has shown.
-    """
-    errors = []
-    for reading, question in _readings(table, found, choices):
-        for clock in reading.clocks:
-            try:
-                timeline = _by_clock(table, reading, clock)
-            except DataError as error:
-                errors.append(error)
-                continue
-            if question:
-                raise DataError(question)
-            return reading, timeline
-    if found.only_numbers_rows and choices.in_memory:  # The index is left over from elsewhere.
-        return replace(found, clocks=[]), None
-    raise errors[0]
-
-
-def _readings(
-    table: pd.DataFrame, found: Roles, choices: Choices
-) -> Iterator[tuple[Roles, Advice | None]]:
-    """Each way to split the rows into series, with a question if the user must agree to it."""
-    yield found, None
-    clock = found.clocks[0]
-    if found.only_numbers_rows or not roles.keeps_time(clock):
-        rest = table.drop(columns=[*found.trials, *found.agents, clock.name], errors="ignore")
-        names = [n for n in rest if n not in choices.variables and not rest[n].hasnans]
-        names = [n for n in names if roles.are_labels(rest[n]) and rest[n].nunique() > 1]
-        sure = [n for n in names if n in choices.indexed or rest[n].dtype.kind == "O"]
-        sure = [n for n in sure if n in choices.indexed or not found.only_numbers_rows]
-        doubtful = [] if found.only_numbers_rows else [n for n in names if n not in sure]
-        tried = [[name] for name in (sure + doubtful)[:_MOST_LABELS_TRIED]]
-        for some in tried + [sure] * (len(sure) > 1):
-            yield from _separated(table, found, choices, some, some[0] in sure)
-    if choices.trial is not False and not found.restarts:
-        is_sure = found.only_numbers_rows or found.trials or choices.trial
-        question = Advice(
-            f"{listed([clock.name])} starts again. If a new trial begins each time, pass ",
-            Remedy("trial", clock.name),
-            ". Otherwise ",
-            IGNORE_TIME,
-        )
-        yield replace(found, clocks=[clock], restarts=True), None if is_sure else question
-
-
-def _separated(
-    table: pd.DataFrame, found: Roles, choices: Choices, names: list[Hashable], is_sure: bool
-) -> Iterator[tuple[Roles, Advice | None]]:
-    """The reading in which the columns `names` tell series apart. Series of places are agents."""
-    variables = table.columns.difference([*found.labels, *names], sort=False)
-    found = replace(found, times=[name for name in found.times if name not in names])
-    may_be_agents = choices.agent is None and not found.agents
-    as_trials = replace(found, trials=found.trials + names)
-    is_tracks = may_be_agents and bool(points.planar(variables))
-    # With one column of values, each series could as well be a variable.
-    is_open = may_be_agents and len(variables) == 1 and names[0] not in choices.indexed
-    if is_sure and is_tracks:
-        yield replace(found, agents=names), None
-    elif is_sure and not is_open and choices.trial is None:
-        yield as_trials, None
-    else:
-        clock = found.clocks[0].name
-        parts: list[str | Remedy] = [
-            f"{listed([clock])} is the clock of several series, which {listed(names)} tells apart."
-        ]
-        if not (is_sure or is_tracks):
-            parts += [" If the two count time together, pass "]
-            parts += [Remedy("time", f"{clock},{names[0]}"), "."]
-        if may_be_agents and len(names) == 1 and roles.kind(names[0]) != "perhaps time":
-            parts += [" For agents or variables, pass ", Remedy("agent", names[0]), "."]
-        parts += [" For separate recordings, pass ", Remedy("trial", as_trials.trials)]
-        yield as_trials, Advice(*parts)
-
-
-def _by_clock(table: pd.DataFrame, found: Roles, clock: pd.Series) -> Timeline:
+def by_clock(table: pd.DataFrame, found: Roles, clock: pd.Series) -> Timeline:
+    """Put each series in the order of `clock`. A faulty clock is refused."""
     levels, stamps, notes = _levels(table, found), clock.to_numpy(), []
     group = _groups(levels, len(table))
     has_agents = bool(levels) and levels[-1].name == "agent"
-    order = np.argsort(group, kind="stable")
+    # NumPy sorts small integers much faster.
+    order = np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")
     starts, stamps = _starts(group[order]), stamps[order]
     if stamps.dtype.kind == "m" and not found.restarts:
         stamps = clocks.past_midnight(stamps, starts)
@@ -322,7 +146,7 @@ def _by_clock(table: pd.DataFrame, found: Roles, clock: pd.Series) -> Timeline:
         order, stamps = order[by_time], stamps[by_time]
         notes.append(f"Sorted the rows by {clock.name!r}.")
 
-    rows, is_count = table.index.to_numpy()[order], roles.is_count(clock)
+    rows, is_count = table.index.to_numpy()[order], signs.is_count(clock)
     if has_agents and not is_count:
         stamps, kept = _scheduled(stamps, starts, levels, clock.name, notes)
         rows, stamps, starts = rows[kept], stamps[kept], _starts(starts.cumsum()[kept])
@@ -396,12 +220,16 @@ def _refuse_repeats(timeline: Timeline, starts: Flags, word: str) -> None:
                 "Mend that, or pass ",
                 Remedy("drop_agents", split),
             )
-    raise DataError(f"{cause}. Remove one, or ", IGNORE_TIME)
+    if len(repeats) > 0.2 * len(clock):
+        cause += ", and so do many others. Add a column that says whose row each is"
+    else:
+        cause += ". Remove one"
+    raise DataError(f"{cause}, or ", IGNORE_TIME)
 
 
 def _absent(clock: pd.Index, starts: Flags, leniently: bool = False) -> Ints:
     """How many samples are absent before each stamp. Uneven stamps are refused."""
-    is_count = roles.is_count(clock)
+    is_count = signs.is_count(clock)
     if leniently and is_count:
         return np.zeros(len(clock), dtype=np.int64)
     absent = clocks.absent_before(clock.to_numpy(), starts, is_count)
@@ -442,12 +270,9 @@ def widen(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             f"The {len(agents)} agents are hardly ever seen together, so they make no common "
             "series. Select some that are, or join the broken tracks"
         )
-    if not table.index.is_unique:
-        raise DataError("An agent has two rows at one time. Reset the index to find them")
     wide = table.unstack("agent").sort_index()
     levels = [wide.index.get_level_values(n) for n in range(wide.index.nlevels)]
     starts = _starts(_groups(levels[:-1], len(wide)))
     timeline = _with_absent_rows(Timeline(np.arange(len(wide)), levels, []), starts)
     notes += timeline.notes
-    wide = _take(wide.reset_index(drop=True), timeline.rows)
-    return wide.set_axis(_index(timeline.levels, len(wide)))
+    return timeline.of(wide.reset_index(drop=True))
