@@ -12,10 +12,10 @@ from scipy.special import digamma
 
 import gemergence as ge
 from gemergence.information import threads
+from gemergence.information.cloud import Cloud
 from gemergence.information.counts import Counts
 from gemergence.information.kernels.tables import shuffled_sums
 from gemergence.information.links import Sample, transfer
-from gemergence.information.neighbours import Cloud
 from gemergence.information.pvalues import ranked
 from gemergence.series.inputs import as_recording
 

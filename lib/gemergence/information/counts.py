@@ -114,7 +114,7 @@ class Counts:
         past = self._states(whole_past(self.recording, order), sample).labels
         errors = np.array([sample.lagged(self._codes[n], 0) for n in joined(targets)], dtype=float)
         errors -= [(np.bincount(past, own) / np.bincount(past).clip(1))[past] for own in errors]
-        return history.has_cycle(errors) or history.test_finds_memory(
+        return history.has_cycle(errors) or history.shuffles_find_memory(
             self, self.recording, targets, order
         )
 

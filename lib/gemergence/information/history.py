@@ -48,7 +48,7 @@ def regression_finds_memory(
     # Each sum is weighed against its own terms, so that changing variance is not mistaken for it.
     scores = sums**2 / (now**2 @ older.T**2 + 1e-30) * (1 - len(features) / sample.size)
     nats = sums**2 / (np.outer(np.vecdot(now, now), np.vecdot(older, older)) + 1e-30) / 2
-    is_real = scores / 2 > math.log(scores.size / _BY_CHANCE / 5)
+    is_real = scores / 2 > math.log(scores.size / _BY_CHANCE / 5)  # P(score > s) ≈ exp(−s / 2) / 5
     return bool((is_real & (nats > least)).any())
 
 
@@ -77,7 +77,7 @@ def noticeable(rows: int) -> float:
     return 0.5 / math.sqrt(rows)
 
 
-def test_finds_memory(
+def shuffles_find_memory(
     estimator: Estimator, recording: Recording, targets: Sequence[Group], order: int
 ) -> bool:
     """Whether the estimator's own test finds a link from one of the next lags.

@@ -61,12 +61,10 @@ class Nonlinear:
             for target in targets
             for source in sources
         ]
-        ends = np.cumsum([len(sources) * len(targets) for sources, targets in questions])
-        answers = []
-        for question, numbers in zip(
-            questions, np.split(spread(calls, "links"), ends), strict=False
-        ):
-            value, *rest = numbers.T.reshape(4, len(question.targets), len(question.sources))
+        outcomes, answers = iter(spread(calls, "links")), []
+        for sources, targets in questions:
+            numbers = np.array([[next(outcomes) for _ in sources] for _ in targets])
+            value, *rest = numbers.transpose(2, 0, 1)
             answers.append(Answer(value, *(None if np.isnan(x).all() else x for x in rest)))
         return answers
 
@@ -118,22 +116,27 @@ class Nonlinear:
             return
         if self._is_tested:
             refuse_shared_changes(self.recording, self.options.estimator)
-        while self.estimator.needs_more_lags(targets, order := self.sample.order):
-            self.sample = Sample.of(self.recording, order + 1)
-            is_possible = order < MAX_ORDER and self.sample.size >= LEAST_ROWS
-            if (
-                excess := self._excess(targets)
-                if is_possible
-                else "there are too few rows or lags."
-            ):
-                raise DataError(
-                    f"The series remember more than their last {order} values, as after a filter "
-                    "or under a cycle or a trend, and leaving that out would make false links. But "
-                    f"at order {order + 1}, {excess} The default linear measures allow for long "
-                    "memory. To measure with a short past anyway, give the ",
-                    Remedy("order", order),
-                    ".",
-                )
+        while self.estimator.needs_more_lags(targets, self.sample.order):
+            self._add_a_lag(targets)
+
+    def _add_a_lag(self, targets: Sequence[Group]) -> None:
+        order = self.sample.order
+        self.sample = Sample.of(self.recording, order + 1)
+        if order == MAX_ORDER:
+            excess: str | None = "the search has passed its limit."
+        elif self.sample.size < LEAST_ROWS:
+            excess = "too few rows are left."
+        else:
+            excess = self._excess(targets)
+        if excess:
+            raise DataError(
+                f"The series remember more than order {order} holds, as after a filter or under a "
+                "cycle, and leaving that out would make false links. But at order "
+                f"{order + 1}, {excess} The default linear measures allow for long memory. To "
+                "measure with a short past anyway, use ",
+                Remedy("order", order),
+                ".",
+            )
 
     def _excess(self, targets: Sequence[Group]) -> str | None:
         # Every link to one target has the same columns, whichever of them are its source.
@@ -156,7 +159,7 @@ class Nonlinear:
         if self.recording.n_covariates:
             yield "Every link also allows for the covariates, at the same time and at each lag."
         if options.estimator == "products":
-            yield f"Each regression holds the lags, and every product of up to {options.degree}."
+            yield f"Each regression holds every product of up to {options.degree} lags."
             return
         twice = " are twice the transfer entropy, as G-causality is, and" * (options.scale == 2)
         yield f"No model is assumed. The values{twice} can fall a little below zero by chance."

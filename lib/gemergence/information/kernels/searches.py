@@ -5,7 +5,8 @@ Each comes in two forms. The first serves one cloud of points, and works on a wh
 The second serves many *versions* of a cloud that differ only in their targets, as surrogates do. It
 measures along the axes that they share just once, and then works on all the versions at once.
 
-Every search fills in its answers for the leaves from `first` to `end`, so threads can share a tree.
+A point's *reach* is how far off another can be and still matter to it. Every search fills in
+its answers for the leaves from `first` to `end`, so threads can share a tree.
 """
 
 import numpy as np
