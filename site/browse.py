@@ -41,7 +41,7 @@ FAULTS = {
     "a picture has no description": ("article img", "e.alt.split(' ').length < 6"),
     "a picture can't be enlarged": ("article img", "!e.closest('a.enlarge')"),
     "a picture offers no numbers": (".picture", "!e.querySelector('a[href$=\".csv\"]')"),
-    # At this scale, the smallest type in a figure (8 points, at 120 dots an inch) is 7 px high.
+    # A figure's 8-point type is then 9 px on a phone, and 7 px on a desktop until it is enlarged.
     "a picture is too small to read": (
         ".picture img:not(.gallery img)",
         "e.clientWidth < (innerWidth < 736 ? 0.69 : 0.52) * e.naturalWidth",
