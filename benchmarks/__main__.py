@@ -1,14 +1,13 @@
-"""Run the benchmarks, print their tables, and put them in the docs.
-
-python -m benchmarks [speed] [growth] [calibration] [awkward] [coverage] [--eeg FILE]
-"""
+"""Run the benchmarks, print their tables, and put them in the manual."""
 
 import argparse
-import re
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
+import gemergence as ge
 from benchmarks import (
     awkward,
     boids,
@@ -16,101 +15,126 @@ from benchmarks import (
     false_positives,
     geb,
     growth,
+    information,
+    information_errors,
+    macros,
     measures,
     predator_prey,
+    reading,
+    studies,
     toolbox,
 )
-from benchmarks.timing import Row
+from benchmarks.pages import DOCS, publish, speed_table
 
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def markdown(frame: pd.DataFrame) -> str:
-    rows = [list(frame.columns), ["---"] * frame.shape[1], *frame.astype(object).to_numpy()]
-    return "\n".join(f"| {' | '.join(str(cell).strip() for cell in row)} |" for row in rows)
+# A part yields its tables one at a time, each after the page and the mark where it belongs.
+Tables = Iterator[tuple[str, str, pd.DataFrame | str]]
 
 
-def publish(page: str, name: str, content: pd.DataFrame | str) -> None:
-    """Print `content`, and put it between the page's <!-- name --> and <!-- end --> marks."""
-    text = content if isinstance(content, str) else markdown(content)
-    print(f"\n{text}", flush=True)
-    path = DOCS / page
-    before, marked = path.read_text("utf-8"), re.compile(f"<!-- {name} -->.*?<!-- end -->", re.S)
-    path.write_text(
-        marked.sub(lambda _: f"<!-- {name} -->\n\n{text}\n\n<!-- end -->", before), "utf-8"
-    )
+def speed() -> Tables:
+    rows = [row for own in (measures, toolbox, boids, predator_prey, geb) for row in own.rows()]
+    yield "speed.md", "targets", speed_table(row for row in rows if row.target)
+    yield "speed.md", "other work", speed_table(row for row in rows if not row.target)
 
 
-def duration(seconds: float) -> str:
-    unit, name = next(
-        u for u in [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")] if seconds >= u[0]
-    )
-    return f"{seconds / unit:.3g} {name}"
+def model_free_speed() -> Tables:
+    yield "model-free.md", "speed", speed_table(information.rows())
 
 
-def speed_table(rows: list[Row]) -> pd.DataFrame:
-    def cells(row: Row) -> dict[str, str]:
-        ratio = row.beside_seconds / row.seconds
-        shown = {
-            "Work": row.work,
-            "Time": duration(row.seconds),
-            "Beside": row.beside,
-            "Its time": duration(row.beside_seconds),
-            "Speed-up": f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:#.2g}".rstrip(".") + "×",
-        }
-        if row.target:
-            shown["Target"] = f"{row.target:g}×" + (" (missed)" if ratio < row.target else "")
-        return shown
-
-    return pd.DataFrame(map(cells, rows))
+def studies_speed() -> Tables:
+    yield "studies.md", "speed", speed_table(studies.speed_rows())
 
 
-def measure_speed() -> None:
-    rows = [row for part in (measures, toolbox, boids, predator_prey, geb) for row in part.rows()]
-    publish("speed.md", "targets", speed_table([row for row in rows if row.target]))
-    publish("speed.md", "other work", speed_table([row for row in rows if not row.target]))
+def macros_speed() -> Tables:
+    yield "macros.md", "speed", speed_table(macros.rows())
 
 
-def measure_growth() -> None:
+def reading_speed() -> Tables:
+    yield "your-data.md", "reading", speed_table(reading.rows()).drop(columns="Beside")
+
+
+def time_and_memory() -> Tables:
     frame = growth.growth()
     frame.to_csv(DOCS / "growth.csv", index=False, float_format="%.4g")
     growth.draw(frame, DOCS / "growth.png")
-    publish("speed.md", "growth", growth.as_table(frame))
-    publish("speed.md", "refusal", growth.in_new_process(growth.refusal_under_a_cap))
+    yield "speed.md", "growth", growth.as_table(frame)
+    yield "speed.md", "refusal", growth.in_new_process(growth.refusal_under_a_cap)
 
 
-def measure_calibration() -> None:
-    publish("error-rates.md", "false positives", false_positives.false_positives())
-    publish("error-rates.md", "power", false_positives.power())
-    publish("error-rates.md", "other tests", false_positives.other_tests())
+def ordinary_errors() -> Tables:
+    yield "error-rates.md", "false positives", false_positives.false_positives()
+    yield "error-rates.md", "power", false_positives.power()
+    yield "error-rates.md", "other tests", false_positives.other_tests()
 
 
-def measure_awkward() -> None:
-    publish("error-rates.md", "shared causes", awkward.shared_causes())
-    publish("error-rates.md", "filters", awkward.filters())
+def awkward_errors() -> Tables:
+    yield "error-rates.md", "shared causes", awkward.shared_causes()
+    yield "error-rates.md", "filters", awkward.filters()
 
 
-def measure_coverage() -> None:
-    publish("error-rates.md", "coverage", coverage.coverage())
+def interval_errors() -> Tables:
+    yield "error-rates.md", "coverage", coverage.coverage()
+
+
+def toolbox_errors() -> Tables:
+    yield "toolbox.md", "nulls", toolbox.false_positives()
+    yield "toolbox.md", "coverage", toolbox.coverage()
+
+
+def model_free_errors() -> Tables:
+    yield "model-free.md", "false links", information_errors.false_links()
+    yield "model-free.md", "tails", information_errors.tails()
+    yield "model-free.md", "coverage", information_errors.coverage()
+    yield "model-free.md", "neighbours", information_errors.limit_of_neighbours()
+    yield "model-free.md", "counts", information_errors.limit_of_counts()
+
+
+def studies_errors() -> Tables:
+    yield "studies.md", "networks", studies.networks()
+    yield "studies.md", "comparisons", studies.comparisons()
+
+
+def macros_errors() -> Tables:
+    yield "macros.md", "search", macros.search_rates()
+    yield "macros.md", "groups", macros.group_rates()
+
+
+def real_eeg(path: Path) -> Tables:
+    yield "error-rates.md", "real EEG", awkward.real_eeg(path)
+    yield "studies.md", "real EEG", studies.real_eeg(path)
 
 
 PARTS = {
-    "speed": measure_speed,
-    "growth": measure_growth,
-    "calibration": measure_calibration,
-    "awkward": measure_awkward,
-    "coverage": measure_coverage,
+    "speed": speed,
+    "model-free-speed": model_free_speed,
+    "studies-speed": studies_speed,
+    "macros-speed": macros_speed,
+    "reading": reading_speed,
+    "growth": time_and_memory,
+    "calibration": ordinary_errors,
+    "awkward": awkward_errors,
+    "coverage": interval_errors,
+    "toolbox": toolbox_errors,
+    "model-free": model_free_errors,
+    "studies": studies_errors,
+    "macros": macros_errors,
 }
 
-if __name__ == "__main__":
+
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--eeg", type=Path, metavar="FILE", help=awkward.real_eeg.__doc__)
     arguments = parser.parse_args()
-    if arguments.eeg:
-        publish("error-rates.md", "real EEG", awkward.real_eeg(arguments.eeg))
-    chosen = arguments.parts or ([] if arguments.eeg else list(PARTS))
-    if unknown := set(chosen) - set(PARTS):
+    if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part called {', '.join(unknown)}")
-    for part in chosen:
-        PARTS[part]()
+    chosen = [PARTS[name]() for name in arguments.parts or ([] if arguments.eeg else PARTS)]
+    if arguments.eeg:
+        chosen.append(real_eeg(arguments.eeg))
+    warnings.simplefilter("ignore", ge.UnreliableResultWarning)
+    for tables in chosen:
+        for page, mark, content in tables:
+            publish(page, mark, content)
+
+
+if __name__ == "__main__":
+    main()

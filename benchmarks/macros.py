@@ -1,9 +1,5 @@
-"""The speed of `find_macro` and `group_emergence`, and the error rates and power of their tests.
+"""The speed of `find_macro` and `group_emergence`, and the error rates and power of their tests."""
 
-python -m benchmarks.macros [speed] [search] [groups]
-"""
-
-import sys
 from functools import partial
 
 import numpy as np
@@ -170,15 +166,3 @@ def group_rates() -> pd.DataFrame:
         table.append([name, runs, *(f"{a:.{digits}%} / {b:.{digits}%}" for a, b in rates)])
         print(*table[-1], sep="  ", flush=True)
     return pd.DataFrame(table, columns=["Agents", "Runs", *map(str.capitalize, MACROS)])
-
-
-if __name__ == "__main__":
-    from benchmarks.__main__ import publish, speed_table
-
-    tables = {
-        "speed": lambda: speed_table(rows()).fillna(""),
-        "search": search_rates,
-        "groups": group_rates,
-    }
-    for name in sys.argv[1:] or tables:
-        publish("macros.md", name, tables[name]())

@@ -1,7 +1,4 @@
-"""Reading text, beside pandas when it is told how to parse the same table.
-
-python -m benchmarks.reading
-"""
+"""Reading text, beside pandas when it is told how to parse the same table."""
 
 import tempfile
 from collections.abc import Iterator
@@ -50,9 +47,3 @@ def rows() -> Iterator[Row]:
             assert ours().shape == theirs().shape
             seconds, beside = best_times(ours, theirs, budget=0.5)
             yield Row(name, seconds, "pandas.read_csv", beside, TARGET)
-
-
-if __name__ == "__main__":
-    from benchmarks.__main__ import publish, speed_table
-
-    publish("your-data.md", "reading", speed_table(list(rows())).drop(columns="Beside"))

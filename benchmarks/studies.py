@@ -1,11 +1,6 @@
-"""The tests of a study, and pairwise spectra beside mne-connectivity. Writes docs/studies.md.
+"""The tests of a study, and pairwise spectra beside mne-connectivity."""
 
-python -m benchmarks.studies [speed] [networks] [comparisons] [--eeg FILE]
-"""
-
-import argparse
 import itertools
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -239,24 +234,3 @@ def real_eeg(path: Path) -> pd.DataFrame:
     rates = [*found.mean(), found[0].isna().mean()]
     columns = ["All frequencies", "8–13 Hz", "13–30 Hz", "Refused"]
     return pd.DataFrame([[f"{rate:.1%}" for rate in rates]], columns=columns)
-
-
-if __name__ == "__main__":
-    from benchmarks.__main__ import publish, speed_table
-
-    parts = {
-        "speed": lambda: speed_table(speed_rows()).fillna(""),
-        "networks": networks,
-        "comparisons": comparisons,
-    }
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.studies", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
-    parser.add_argument("--eeg", type=Path, metavar="FILE", help=real_eeg.__doc__)
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"there is no part called {', '.join(unknown)}")
-    warnings.simplefilter("ignore", ge.UnreliableResultWarning)
-    if arguments.eeg:
-        publish("studies.md", "real EEG", real_eeg(arguments.eeg))
-    for part in arguments.parts or ([] if arguments.eeg else parts):
-        publish("studies.md", part, parts[part]())

@@ -1,7 +1,4 @@
-"""The speed of the state-space and later measures, and how far their inference can be trusted.
-
-`python -m benchmarks.toolbox` prints the false-positive rates and the intervals' coverage.
-"""
+"""The speed of the state-space and later measures, and how far their inference can be trusted."""
 
 from functools import partial
 
@@ -85,6 +82,10 @@ def null_rejects(measure, is_planar: bool, rng: np.random.Generator) -> tuple[bo
     return null.pvalue <= 0.05, null.pvalue_below <= 0.05
 
 
+def as_percentages(rates: pd.DataFrame, heading: str) -> pd.DataFrame:
+    return rates.map("{:.1%}".format).reset_index(names=heading)
+
+
 def false_positives() -> pd.DataFrame:
     rates = {}
     for measure in (ge.psi, ge.dynamical_dependence):
@@ -93,7 +94,7 @@ def false_positives() -> pd.DataFrame:
             rates[label] = repeat(partial(null_rejects, measure, is_planar), 3 * RUNS, label).mean(
                 0
             )
-    return pd.DataFrame(rates, ["above", "below"]).T
+    return as_percentages(pd.DataFrame(rates, ["Above", "Below"]).T, "Measure and macro")
 
 
 def is_held(model, measure, truth: float, options: dict, rng: np.random.Generator) -> bool:
@@ -128,8 +129,4 @@ def coverage() -> pd.DataFrame:
             label: repeat(partial(is_held, model, *case), RUNS, f"{label}, {name}").mean()
             for label, case in cases.items()
         }
-    return pd.DataFrame(found)
-
-
-if __name__ == "__main__":
-    print(false_positives(), coverage(), sep="\n\n")
+    return as_percentages(pd.DataFrame(found).rename(columns=str.capitalize), "Measure")
