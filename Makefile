@@ -14,7 +14,8 @@ PIP_OPTIONS := --constraint requirements.txt
 endif
 
 RUN := $(ENV_DIR)/bin/python -m
-INSTALL := $(RUN) pip install --quiet --disable-pip-version-check $(PIP_OPTIONS)
+# pip would report what we leave out of trajectorytools on purpose (see below) as an error.
+INSTALL := $(RUN) pip install --quiet --disable-pip-version-check --no-warn-conflicts $(PIP_OPTIONS)
 # $(HAS)NAME is a file that says the extra NAME is installed.
 HAS := $(ENV_DIR)/.has-
 FIGURES := $(RUN) gemergence figures $(if $(OUT),--out "$(OUT)") $(if $(SCHEDULER),--scheduler "$(SCHEDULER)") \

@@ -23,12 +23,12 @@ dependencies:
   - platformdirs>=4
   - psutil>=5.9.4
   - scipy>=1.15
+  - seaborn-base>=0.13.2
   - statsmodels>=0.14.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - ipywidgets>=8.1
   - jupyterlab>=4.2
-  - seaborn-base>=0.13
   - distributed>=2025.1
   - furo>=2024.8
   - myst-nb>=1.2
