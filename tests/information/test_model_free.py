@@ -198,6 +198,9 @@ def test_what_would_make_false_links_is_refused(rng, shared, estimator):
     data = data.reshape(10, 100, 2) if shared == "offsets" else data
     with pytest.raises(ge.DataError, match="false links"):
         ge.granger(data, estimator=estimator)
+    if shared != "cycle":  # No order could allow for these.
+        with pytest.raises(ge.DataError, match="false links"):
+            ge.granger(data, order=1, estimator=estimator)
 
 
 def test_a_shared_rise_in_variance_makes_few_false_links(rng):

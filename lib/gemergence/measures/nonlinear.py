@@ -110,12 +110,11 @@ class Nonlinear:
             raise DataError(f"At order {self.sample.order}, {excess} ", self._way_out())
         if self._is_tested:
             refuse_drift(self.recording, self.options.estimator)
+            refuse_shared_changes(self.recording, self.options.estimator)
         if self.options.order != "auto":
             if self._is_tested and self.options.check:
                 self._lacks_lags = self.estimator.needs_more_lags(targets, self.sample.order)
             return
-        if self._is_tested:
-            refuse_shared_changes(self.recording, self.options.estimator)
         while self.estimator.needs_more_lags(targets, self.sample.order):
             self._add_a_lag(targets)
 
