@@ -12,6 +12,7 @@ from statsmodels.regression.linear_model import burg
 import gemergence as ge
 from gemergence.series.inputs import as_recording
 from gemergence.var.flattening import flattening_filter
+from gemergence.var.trials import evoked_variables
 
 TRUE_VALUE = 0.109  # Of the link in `system`, to which a common filter makes no difference.
 
@@ -224,3 +225,10 @@ def test_spectra_are_given_only_where_there_is_signal(rng, order):
     with pytest.raises(ge.DataError, match="emptied most of the band"):
         spectrum.band(60, 100)
     assert np.isfinite(ge.spectral(with_cycle(rng)).value[:, 1, 0]).all()
+
+
+def test_a_few_ringing_trials_are_seldom_said_to_share_a_response():
+    noise = np.random.default_rng(0).standard_normal((300, 4, 350, 8))
+    recordings = signal.lfilter([1], [1, -1.58, 0.81], noise, axis=2)[:, :, 100:]
+    found = [len(evoked_variables(as_recording(trials))) > 0 for trials in recordings]
+    assert np.mean(found) < 0.04

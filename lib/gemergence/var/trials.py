@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 from scipy.special import fdtrc
 
 from gemergence.arrays import Floats, Ints
@@ -87,5 +88,17 @@ def _time_effect(grid: Floats) -> float:
     if error < EXACT**2:
         return 1.0
     plain_df = error**2 / (products**2).sum()
-    df = np.clip((trials * plain_df - 2) / max(trials - 1 - plain_df, 1e-9), 1, times - 1)
+    df = (trials * plain_df - 2) / max(trials - 1 - plain_df, 1e-9)
+    # With few trials that is often far too high by chance, and the spectrum sets a steadier limit.
+    df = np.clip(min(df, _independent_times(residuals)), 1, times - 1)
     return float(fdtrc(df, df * (trials - 1), trials * (trials - 1) * (mean @ mean) / error))
+
+
+def _independent_times(residuals: Floats) -> float:
+    """How many independent samples a trial is worth, given all trials less their mean.
+
+    That is all its samples for white noise, and fewer the more uneven the spectrum is.
+    """
+    power = np.square(abs(fft.fft(residuals))).sum(axis=0)
+    by_chance = len(residuals) / (len(residuals) - 1)  # A measured spectrum is this much rougher.
+    return float(by_chance * power.sum() ** 2 / (power @ power))
