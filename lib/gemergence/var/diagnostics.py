@@ -60,7 +60,7 @@ def diagnose(model: Model, handling: Handling, check: bool) -> Diagnostics:
         *basics,
         tuple(remarks),
         (*grave, *cautions, *_on_the_residuals(model, handling)),
-        dict(zip(recording.names.tolist(), pvalues.tolist(), strict=True)),
+        dict(zip(recording.variables.plain_names, pvalues.tolist(), strict=True)),
         model.whiteness,
         radius,
         resampled,

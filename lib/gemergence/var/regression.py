@@ -104,16 +104,23 @@ class Fit:
         return self.inverse_factor / self.norms[: len(self.columns), None]
 
     @cached_property
+    def _scaled_weights(self) -> Floats:
+        """Each regressor's weight in each variable's prediction, when all have length about 1."""
+        return self.inverse_factor @ self.explained
+
+    @cached_property
     def weights(self) -> Floats:
         """Each regressor's weight in each variable's prediction, in the units of the `duals`."""
-        return self.duals @ self.explained
+        if not self.is_well_conditioned:
+            return self.explained
+        return self._scaled_weights / self.norms[: len(self.columns), None]
 
     @cached_property
     def residual_weights(self) -> Floats:
         """The matrix that takes a window to each variable's residual."""
         n = self.recording.n_variables
         weights = np.zeros((n, self.design.width))
-        weights[:, self.columns] = -(self.inverse_factor @ self.explained).T
+        weights[:, self.columns] = -self._scaled_weights.T
         weights[:, -n:] = np.eye(n)
         return np.asarray(weights / self.norms)
 
@@ -144,7 +151,7 @@ class Fit:
         """A linear fit's coefficients, [lag, target, source], for the recording's scaled values."""
         n = self.recording.n_variables
         scaled = np.zeros((self.order * n, n))
-        scaled[self.columns] = self.inverse_factor @ self.explained
+        scaled[self.columns] = self._scaled_weights
         weights = scaled * self.norms[-n:] / self.norms[:-n, None]
         return weights.reshape(self.order, n, n).transpose(0, 2, 1)
 

@@ -1,6 +1,7 @@
 """The rows behind the robust score test, which `significance.robust_tests` defines."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -56,14 +57,7 @@ class Scores:
 
     def __init__(self, fit: Fit, blocks: Sequence[Block]) -> None:
         self._fit, self._blocks = fit, blocks
-        self._k = k = len(fit.columns)
-
-        # This takes a window to its orthonormal regressors, followed by its residuals.
-        n = fit.recording.n_variables
-        self._transform = np.zeros((k + n, fit.design.width))
-        self._transform[:k, fit.columns] = fit.inverse_factor.T / fit.norms[fit.columns]
-        self._transform[k:] = fit.residual_weights
-
+        self._k = len(fit.columns)
         weights = fit.weights
         if fit.design.terms.offsets:
             self._instrument()
@@ -75,6 +69,14 @@ class Scores:
             lost[np.arange(len(lost))[:, None, None], targets].reshape(*targets.shape[:2], -1)
             for lost, (*_, targets) in zip(self._lost, blocks, strict=True)
         ]
+
+    @cached_property
+    def _transform(self) -> Floats:
+        """The matrix that takes a window to its orthonormal regressors and then its residuals."""
+        fit = self._fit
+        to_orthonormal = np.zeros((self._k, fit.design.width))
+        to_orthonormal[:, fit.columns] = fit.inverse_factor.T / fit.norms[fit.columns]
+        return np.concatenate([to_orthonormal, fit.residual_weights])
 
     def statistics(self) -> list[Floats]:
         """sᵀ (Σ U Uᵀ e² / (1 − h))⁻¹ s as [source, target], for each block."""
@@ -109,12 +111,13 @@ class Scores:
     def _least_squares(self, kind: Precision) -> Iterator[_Chunk]:
         """One product gives each row's duals, and both U and the leverage follow from those."""
         fit, k, n = self._fit, self._k, self._fit.recording.n_variables
-        transform = np.concatenate([fit.duals @ self._transform[:k], self._transform[k:]])
         # A variable's current value enters only its own residual, so it is added afterward.
-        by_lags, by_current = (
-            in_precision(transform[:, :-n], kind),
-            transform[k:, -n:].diagonal().copy(),
+        by_lags = aligned(k + n, fit.design.width - n, np.dtype(kind))
+        by_lags[:k] = (
+            fit.duals @ fit.duals.T if fit.is_well_conditioned else self._transform[:k, :-n]
         )
+        by_lags[k:] = fit.residual_weights[:, :-n]
+        by_current = fit.residual_weights[:, -n:].diagonal().copy()
         for chunk in fit.design.chunks():
             windows = in_precision(chunk.windows, kind)
             rows = product(by_lags, windows[:-n])
