@@ -289,3 +289,9 @@ def test_a_missing_extra_skips_the_notebook(checkout):
     checkout.edit(checkout.package / "compendium/notebooks.py", "trajectorytools", "absent_data")
     checkout.notebook("01_first", "1 / 0", extras=["data"])
     assert "skipped, for want of the data extra: pip install absent_data" in checkout.build()
+
+
+def test_a_notebook_marked_early_starts_first(checkout):
+    checkout.notebook("01_late", "(root / 'begun').read_text()")
+    checkout.notebook("02_early", "(root / 'begun').touch()", early=True)
+    assert ran(checkout.build("--jobs", "1")) == {"01", "02"}

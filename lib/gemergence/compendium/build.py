@@ -49,6 +49,7 @@ def build(
         # Two notebooks with an experiment in common take turns, so that its runs are computed once.
         return needs_results or any(notebook.experiments & other.experiments for other in running)
 
+    chosen.sort(key=lambda notebook: not notebook.settings.get("early"))
     if failed := _side_by_side(chosen, update, must_wait, jobs):
         print(f"Failed: {', '.join(sorted(failed))}. Their last outputs are kept.", file=sys.stderr)
     elif quick or workspace.seed_set():

@@ -6,6 +6,8 @@ extras
     The package's extras that it needs.
 after
     The numbers of the notebooks whose results it reads, or "all".
+early
+    Whether to start it before the others, because a long line of notebooks must follow it.
 reads
     Other files that it reads, as patterns under `source_root()`.
 """
