@@ -195,7 +195,7 @@ def _measurements(data: pd.DataFrame) -> Iterator[Mapping[str, object]]:
         return
     for analysis, result in results.items():
         autonomous = _significant(result.autonomy).all()
-        downward = np.asarray(result.downward.value)
+        downward = result.downward.value.to_numpy()
         linked = _significant(result.downward)
         yield {
             "analysis": analysis,

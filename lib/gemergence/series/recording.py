@@ -157,7 +157,7 @@ class Recording:
         return replace(
             self,
             values=self.values[kept],
-            names=self.names[kept],
+            names=self.names.take(kept),
             scales=self.scales[kept],
             means=self.means[kept],
             links=self.links and self.links._replace(recording=self.links.recording.select(group)),

@@ -33,9 +33,14 @@ class Variables:
         return list(self._positions.values())
 
     @cached_property
+    def plain_names(self) -> list[Hashable]:
+        """The names as a list, which is much quicker to read than an index."""
+        return list(self.names.tolist())
+
+    @cached_property
     def _positions(self) -> dict[Hashable, Group]:
         positions: dict[Hashable, Group] = {}
-        for position, name in enumerate(self.names.tolist()):
+        for position, name in enumerate(self.plain_names):
             positions[name] = (*positions.get(name, ()), position)
         return positions
 
@@ -55,13 +60,13 @@ class Variables:
 
     def label(self, group: Group) -> Hashable:
         """A group's name in a result."""
-        names = list(dict.fromkeys(self.names[position] for position in group))
+        names = list(dict.fromkeys(self.plain_names[position] for position in group))
         return names[0] if len(names) == 1 else ", ".join(map(str, names))
 
     def axis(self, title: str, groups: Iterable[Group] | None = None) -> pd.Index:
         """The names of some variables, all by default, to label a result's rows or columns."""
         firsts = [group[0] for group in (self.each() if groups is None else groups)]
-        names = self.names if len(firsts) == len(self.names) else self.names[firsts]
+        names = self.names if len(firsts) == len(self.names) else self.names.take(firsts)
         return names.to_flat_index().rename(title)
 
     def link(self, source: Names, target: Names) -> Ends:

@@ -1,6 +1,6 @@
 """G-autonomy and G-emergence of Geb's population, against the killing in its regions."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,13 @@ def series(counts: np.ndarray, macro: str) -> pd.DataFrame:
     """A macro variable beside the killing in each region."""
     killing = counts[..., KILLING]
     values = MACROS[macro](counts[..., POPULATION], killing)
-    names = [macro, *(f"region {number}" for number in range(killing.shape[1]))]
-    return pd.DataFrame(np.c_[values, killing], columns=names, dtype=float)
+    table = np.column_stack([values, killing]).astype(float)
+    return pd.DataFrame(table, columns=_names(macro, killing.shape[1]), copy=False)
+
+
+@cache
+def _names(macro: str, regions: int) -> pd.Index:
+    return pd.Index([macro, *(f"region {number}" for number in range(regions))])
 
 
 def measure(counts: np.ndarray, macro: str, surrogates: int, seed: int) -> pd.DataFrame:

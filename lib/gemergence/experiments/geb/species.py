@@ -56,7 +56,7 @@ def find_species(
     """
     tables, owners, rules, seen = [], [], [], 0
     for step, agents, genes in samples:
-        rows = np.flatnonzero(agents["age"] >= geb.ADULT_AGE)
+        rows = np.flatnonzero(agents["age"].to_numpy() >= geb.ADULT_AGE)
         grown = geb.GenePool(genes.words[rows], genes.lengths[rows])
         owner, rewrites = _rewrites(grown, parameters)
         owners.append(owner + seen)

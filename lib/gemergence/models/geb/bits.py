@@ -9,6 +9,7 @@ from gemergence.models.geb.compiling import inlined
 
 BLOCK = 4  # The decoder searches this many words together, which suits vector instructions.
 SPARE_WORDS = BLOCK + 3  # A read may run this many words past the end of a genotype.
+_WITHOUT_BITS = str.maketrans("", "", "01")
 
 # An intrinsic is a single processor instruction. Its callers leave out the first argument.
 intrinsic: Any = extending.intrinsic
@@ -23,7 +24,7 @@ def check_bits(text: object, name: str) -> str:
     """Return ``text`` if it is a string of one or more 0s and 1s, and refuse it otherwise."""
     if not isinstance(text, str):
         raise TypeError(f"{name} must be a string of 0s and 1s, not {type(text).__name__}")
-    if stray := set(text) - {"0", "1"}:
+    if stray := text.translate(_WITHOUT_BITS):
         raise ValueError(f"{name} must hold only 0s and 1s, but has {min(stray)!r}")
     if not text:
         raise ValueError(f"{name} must have at least one bit")

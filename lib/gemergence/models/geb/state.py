@@ -1,6 +1,7 @@
 """The arrays that hold a world. They are made here, so that the kernels allocate nothing."""
 
 from dataclasses import asdict
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -135,12 +136,15 @@ def constants_record(parameters: Parameters) -> np.ndarray:
     for name in _NUMBERS:
         record[name] = getattr(parameters, name)
     record["axiom"] = [to_character(text) for text in parameters.axiom]
-    record["action_of_tag"] = [
-        _action(character_text(tag), parameters.action_characters) for tag in range(2 << TAG_BITS)
-    ]
+    record["action_of_tag"] = _actions_of_tags(parameters.action_characters)
     full_output = parameters.noise + ONE * ONE // parameters.slope
     record["saturation"] = max(full_output, parameters.veto_threshold)
     return record
+
+
+@lru_cache(maxsize=8)
+def _actions_of_tags(prefixes: tuple[str, ...]) -> list[int]:
+    return [_action(character_text(tag), prefixes) for tag in range(2 << TAG_BITS)]
 
 
 def _action(character: str, prefixes: tuple[str, ...]) -> int:

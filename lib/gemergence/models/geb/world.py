@@ -271,7 +271,7 @@ class World:
         [[1, 1], [1, 3], [2, 1], [2, 3]]
         """
         steps = whole_number("steps", steps, 0)
-        wanted = None if ids is None else [whole_number("an id", one, 0) for one in ids]
+        wanted = None if ids is None else np.array([whole_number("an id", one, 0) for one in ids])
         seen, times = [np.empty(0, census.SIGHTING)], [0]
         for _ in progress_bar("Geb's steps", steps, range(steps)):
             if self.extinct:
