@@ -112,6 +112,13 @@ def evoked(rng: Generator) -> np.ndarray:
     return system(rng, 100, 30) + 2 * np.exp(-(((np.arange(100) - 40) / 6) ** 2))[:, None]
 
 
+def joined(is_split: bool, rng: Generator) -> np.ndarray:
+    """Ten trials at very different levels, joined end to end and then filtered from 1 to 40 Hz."""
+    trials = system(rng, 256, 10) + 4 * rng.standard_normal((10, 1, 3))
+    run = both_ways(signal.butter, 4, [1, 40], "band")(trials.reshape(1, -1, 3))
+    return run.reshape(trials.shape) if is_split else run
+
+
 SHARED: dict[tuple[str, str], Make] = {
     ("A monthly cycle", "360"): partial(cycle, 12, 1.5, 360),
     ("A weekly pattern", "1,000"): partial(pattern, 7, 1000),
@@ -138,6 +145,8 @@ SHARED: dict[tuple[str, str], Make] = {
     ("10 shared spikes of 8", "1,000"): partial(spikes, 10, 8),
     ("4 outages written as 0", "1,000"): outages,
     ("An evoked response", "30 × 100"): evoked,
+    ("Offset trials, joined and then filtered" + UNTUNED, "2,560"): partial(joined, False),
+    ("The same, passed as trials" + UNTUNED, "10 × 256"): partial(joined, True),
 }
 
 
