@@ -1,9 +1,10 @@
 """The boids beside an untuned numba version, and beside Mesa's flocking example."""
 
 import math
+from functools import partial
 from importlib.util import find_spec
 
-from benchmarks.timing import UNTUNED, Row, best_time, yardstick_seconds
+from benchmarks.timing import UNTUNED, Row, best_time, best_times, yardstick_seconds
 from gemergence.experiments.boids import CONDITIONS
 from gemergence.models import boids
 
@@ -32,11 +33,12 @@ def _beside_mesa(count: int, target: float) -> Row:
     size = boids.SIZE
     theirs = BoidFlockers(population_size=count, width=size, height=size, vision=size, seed=0)
     options = {"boids": count, "matching_range": math.inf, "avoidance_range": math.inf}
-    seconds = best_time(lambda: boids.simulate(CONDITIONS["H"], STEPS + 1, **options))
+    ours = partial(boids.simulate, CONDITIONS["H"], STEPS + 1, **options)
+    seconds, step = best_times(ours, theirs.step)
     return Row(
         f"One step of {count:,} boids, all in view",
         seconds / STEPS,
         "Mesa's flocking example",
-        best_time(theirs.step),
+        step,
         target,
     )

@@ -93,7 +93,7 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
 
 def draw(frame: pd.DataFrame, path: Path) -> None:
     plots.use_style()
-    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8))
     shown = frame.assign(input=frame["input"] / 1e6, extra=np.maximum(frame["extra"] / 1e6, 0.1))
     style = {"hue": "variables", "style": "setting", "marker": "o", "palette": ["C0", "C1", "C2"]}
     sns.lineplot(shown, x="samples", y="seconds", ax=left, **style)
@@ -103,5 +103,6 @@ def draw(frame: pd.DataFrame, path: Path) -> None:
     left.set(xlabel="Samples", ylabel="Seconds on one core", title=f"Time at order {ORDER}")
     right.set(xlabel="Input (MB)", ylabel="Peak extra memory (MB)", title="Memory")
     left.loglog()
+    sns.move_legend(left, "center left", bbox_to_anchor=(1, 0.5))
     right.legend()
     figure.savefig(path, metadata={"Software": None})

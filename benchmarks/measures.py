@@ -14,7 +14,7 @@ from statsmodels.tsa.api import VAR
 
 import gemergence as ge
 from benchmarks.series import ring
-from benchmarks.timing import Row, best_time, best_times
+from benchmarks.timing import Row, best_times
 
 # (variables, samples, order), and the speed-up aimed for with the F-test.
 TARGET_SHAPES = {(5, 10_000, 2): 50, (7, 10_000, 4): 100, (11, 4_500, 5): 100}
@@ -99,11 +99,11 @@ def beside_the_plain_case() -> list[Row]:
         "One permutation": (200, partial(ge.permutation_test, data, "x0", "x1", permutations=199)),
         "One window of 900": (9, partial(ge.windows, data, macro="x0", size=900)),
     }
-    plain = best_time(partial(ge.granger, data, order=5))
-    return [
-        Row(work, best_time(partial(call, order=5)) / count, "default matrix (11, 4500, 5)", plain)
-        for work, (count, call) in calls.items()
-    ]
+    found, matrix = [], partial(ge.granger, data, order=5)
+    for work, (count, call) in calls.items():
+        seconds, plain = best_times(partial(call, order=5), matrix)
+        found.append(Row(work, seconds / count, "default matrix (11, 4500, 5)", plain))
+    return found
 
 
 def start_up() -> list[Row]:

@@ -9,7 +9,7 @@ from scipy import linalg
 import gemergence as ge
 from benchmarks.measures import sample
 from benchmarks.series import repeat
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_times
 
 RUNS = 200
 SAMPLES = 1000
@@ -46,11 +46,12 @@ def rows() -> list[Row]:
             "Dynamical dependence": partial(ge.dynamical_dependence, flock, "M", order=order),
             "Ψ": partial(ge.psi, flock, "M"),
         }
-        times = {f"{work} {shape}": best_time(call) for work, call in calls.items()}
-        plain = best_time(partial(ge.granger, data, order=order))
+        # Every source costs the same, so the textbook's equation is timed for one.
+        textbook = partial(whole_state_riccati, ge.Autoregression.fit(data, order), 0)
+        matrix = partial(ge.granger, data, order=order)
+        plain, one, *ours = best_times(matrix, textbook, *calls.values())
+        times = {f"{work} {shape}": time for work, time in zip(calls, ours, strict=True)}
         found += [Row(work, time, "the regression matrix", plain) for work, time in times.items()]
-        # Every source costs the same, so one is timed.
-        one = best_time(partial(whole_state_riccati, ge.Autoregression.fit(data, order), 0))
         work = f"State-space matrix {shape}"
         found.append(Row(work, times[work], "whole-state Riccati equations", shape[0] * one))
     return found
