@@ -79,7 +79,9 @@ def null_rejects(measure, is_planar: bool, rng: np.random.Generator) -> tuple[bo
         agents = np.stack([agents, simulated(UNLIKE, rng)], axis=2)
     series = distances if is_planar else with_mean
     seed = int(rng.integers(2**32))
-    null = ge.agent_null(agents, series, measure, surrogates=19, seed=seed, macro="M", check=False)
+    # About one of these series in a thousand happens to look like an angle.
+    options = {"macro": "M", "check": False, "angles": False}
+    null = ge.agent_null(agents, series, measure, surrogates=19, seed=seed, **options)
     return null.pvalue <= 0.05, null.pvalue_below <= 0.05
 
 

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from gemergence.models import geb
-from gemergence.plots import COLOURS
+from gemergence.plots import COLOURS, headline
 
 BEHAVIOUR_COLOURS = {
     "spinner": COLOURS["red"],
@@ -93,8 +93,8 @@ def snapshots(agents: pd.DataFrame, size: int) -> Figure:
         draw_world(ax, living, size)
         ax.set_title(f"Step {step:,}: {len(living)} agents")
         ax.label_outer()
-    figure.suptitle(
-        "One Geb world as it evolves. Each wedge is an agent, pointing the way it faces"
+    headline(
+        figure, "One Geb world as it evolves. Each wedge is an agent, pointing the way it faces"
     )
     add_behaviour_legend(figure)
     return figure

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from gemergence.experiments.geb.contests import FAIR_SHARE, by_run
 from gemergence.experiments.geb.rebels import STEADY
 from gemergence.models import geb
-from gemergence.plots import COLOURS, geb_networks
+from gemergence.plots import COLOURS, geb_networks, headline
 
 _OTHER = "other readings"
 READING_LABELS = {
@@ -208,7 +208,7 @@ def invasions(around_takeover: pd.DataFrame, rebellions: pd.DataFrame) -> Figure
         _fair_share(ax)
         ax.set_xlabel("the invaders")
     axes[0].set(ylabel=_GENES, ylim=(0, None))
-    figure.suptitle("Can any agents invade a world of spinners?")
+    headline(figure, "Can any agents invade a world of spinners?")
     legend_below(figure, _EACH_RUN, columns=6)
     return figure
 
@@ -225,7 +225,7 @@ def time_shifts(shifted: pd.DataFrame) -> Figure:
         ax.set_title(f"Residents from\nstep {step:,}")
     axes[len(steps) // 2].set_xlabel("the time that the invaders come from (thousands of steps)")
     axes[0].set(ylabel=_GENES, ylim=(0, None))
-    figure.suptitle("Do agents beat those of their own past?")
+    headline(figure, "Do agents beat those of their own past?")
     legend_below(figure, _EACH_RUN)
     return figure
 
@@ -270,7 +270,7 @@ def emergence(results: pd.DataFrame) -> Figure:
         ax.set_xticks([0, 1], ["before", "after"])
         ax.set(title=titles[macro], xlabel="", ylim=(0, None))
         ax.set_ylabel("G-autonomy (nats)" if measure == "G-autonomy" else "G-emergence (nats²)")
-    figure.suptitle("Seth's measures of Geb, before and after the spinners take over")
+    headline(figure, "Seth's measures of Geb, before and after the spinners take over")
     legend_below(figure)
     return figure
 
@@ -302,7 +302,7 @@ def curve(table: pd.DataFrame, choices: list[str], steps: int) -> Figure:
         ax.axvline(rule, color="black", linewidth=0.8, linestyle="--", label="our rule's threshold")
         ax.set_yticks(rows.index, labels, fontsize=8)
         ax.set(title=title, xlabel=quantity, ylabel="", ylim=(-0.7, len(rows) - 0.3))
-    figure.suptitle("Geb's main claims, under every combination of our choices")
+    headline(figure, "Geb's main claims, under every combination of our choices")
     key = "Rows give the reading; our other choices (and the runs). Bars are 95% intervals"
     legend_below(figure, key)
     return figure

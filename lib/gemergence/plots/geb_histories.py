@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
-from gemergence.plots import COLOURS
+from gemergence.plots import COLOURS, headline
 from gemergence.plots.geb import BEHAVIOUR_COLOURS, add_behaviour_legend, mark_takeovers
 from gemergence.plots.geb_findings import READING_COLOURS, READING_LABELS, legend_below
 
@@ -51,7 +51,7 @@ def population(averages: pd.DataFrame) -> Figure:
             sns.lineplot(table.query("run == 0"), linewidth=2, label=label, legend=False, **lines)
         ax.set(title=READING_LABELS[str(reading)], ylabel="agents (running average)", ylim=(0, 405))
         ax.label_outer()
-    figure.suptitle("Geb's population, by what its agents try to do")
+    headline(figure, "Geb's population, by what its agents try to do")
     legend_below(figure, title="Each line is one run, and the first run is bold")
     return figure
 
@@ -85,7 +85,7 @@ def behaviour(shares: pd.DataFrame, milestones: pd.DataFrame) -> Figure:
     plt.setp(axes, xlim=(0, shares["step"].max() / 1000), ylim=(0, 1))
     plt.setp(axes[-1], xlabel=TIME)
     figure.supylabel("share of the adults", fontsize=10)
-    figure.suptitle("What Geb's adults do, and when the spinners take over")
+    headline(figure, "What Geb's adults do, and when the spinners take over")
     add_behaviour_legend(figure, *lines, columns=4)
     return figure
 
@@ -159,6 +159,6 @@ def activity(blocks: pd.DataFrame) -> Figure:
     for ax, (column, (title, label)) in zip(axes, _ACTIVITY.items(), strict=True):
         sns.lineplot(table, y=column, palette=palette, ax=ax, **lines)
         ax.set(title=title, ylabel=label)
-    figure.suptitle("Activity: how much longer pieces of genotype last than chance would keep them")
+    headline(figure, "Activity: how much longer pieces of genotype last than by chance")
     legend_below(figure, title="Each line is one run")
     return figure

@@ -31,7 +31,7 @@ def graph(links: pd.DataFrame, rule: Significance, ax: Axes | None) -> Axes:
     side = float(np.clip(4.3 + 0.14 * n + 0.04 * max(map(len, labels)), 5.5, 11))
     ax = given_or_new(ax, (side, side + 0.4))
     angles = np.pi / 2 - 2 * np.pi * np.arange(n) / n + np.pi / 2 * (n == 2)
-    radius = min(0.17, 2 / n) if is_inside else min(0.07, 1.2 / n)
+    radius = min(0.17, 2 / n) if is_inside else min(0.14, 1.2 / n)
     nodes = {
         name: Circle((np.cos(angle), np.sin(angle)), radius, fc="#E8F1F8", ec="black", zorder=2)
         for name, angle in zip(names, angles, strict=True)
@@ -67,7 +67,7 @@ def graph(links: pd.DataFrame, rule: Significance, ax: Axes | None) -> Axes:
     ax.set(xlim=(-reach - 0.2, reach + 0.2), ylim=(-reach - 0.2, reach + 0.2), aspect="equal")
     ax.set_axis_off()
     if not is_inside:
-        _make_room_for_names(ax)
+        _make_room_for_names(ax, reach)
     title = f"Links with {rule.words}, in nats"
     if len(arrows) < len(between):
         title += f"\nOnly the strongest {len(arrows)} of {len(between):,} are drawn"
@@ -154,7 +154,7 @@ def _in_two_lines(label: str) -> str:
     return f"{label[:place].rstrip()}\n{label[place:]}"
 
 
-def _make_room_for_names(ax: Axes) -> None:
+def _make_room_for_names(ax: Axes, least: float) -> None:
     """Widen the limits until the names lie inside the axes, clear of the title and the key.
 
     Names keep their size as the circle shrinks, so each pass comes only nearer to that.
@@ -162,5 +162,6 @@ def _make_room_for_names(ax: Axes) -> None:
     for _ in range(4):
         ax.apply_aspect()
         corners = np.concatenate([text.get_window_extent().get_points() for text in ax.texts])
-        furthest = min(abs(ax.transData.inverted().transform(corners)).max() + 0.02, 3)
-        ax.set(xlim=(-furthest, furthest), ylim=(-furthest, furthest))
+        furthest = abs(ax.transData.inverted().transform(corners)).max(axis=0) + 0.02
+        across, up = furthest.clip(least, 3)
+        ax.set(xlim=(-across, across), ylim=(-up, up))

@@ -7,7 +7,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gemergence.plots import COLOURS
+from gemergence.plots import COLOURS, headline
 
 _KINDS = {"linear": COLOURS["orange"], "model-free": COLOURS["blue"]}
 
@@ -92,7 +92,7 @@ def macros(table: pd.DataFrame) -> Figure:
         ax.locator_params(axis="x", nbins=4)
         ax.get_legend().remove()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    figure.suptitle("Three measures of emergence, on macros whose true values are known")
+    headline(figure, "Three measures of emergence, on macros whose true values are known")
     return figure
 
 
@@ -131,7 +131,7 @@ def predictors(runs: pd.DataFrame) -> Figure:
         "emergence": "G-emergence of the centre (nats²)",
     }
     figure = _bars_with_runs(runs, "predictor", titles, "What the predictor sees", "flock")
-    figure.suptitle("One kind of flock, measured with less or more to go on")
+    headline(figure, "One kind of flock, measured with less or more to go on")
     return figure
 
 
@@ -144,7 +144,7 @@ def autonomies(trials: pd.DataFrame) -> Figure:
         "alone": "Model-free, predator alone\n(twice the nats)",
     }
     figure = _bars_with_runs(trials, "predator", titles, "Predator", "trial")
-    figure.suptitle("The predator's G-autonomy beside Bertschinger's two autonomies")
+    headline(figure, "The predator's G-autonomy beside Bertschinger's two autonomies")
     return figure
 
 

@@ -20,7 +20,7 @@ def loadings(table: pd.DataFrame, title: str, ax: Axes | None) -> Axes:
     components, variables = table.shape
     ax = given_or_new(ax, (min(max(6, 2.5 + 0.3 * variables), 12), min(2.4 + 0.3 * components, 9)))
     colours = {"vmin": -1, "vmax": 1, "cmap": "RdBu_r", "cbar_kws": {"label": "correlation"}}
-    sns.heatmap(table, xticklabels=False, annot=variables <= 10, fmt=".2f", ax=ax, **colours)
+    sns.heatmap(table, xticklabels=False, annot=variables <= 10, fmt="z.2f", ax=ax, **colours)
     shown = range(0, variables, -(-variables // _MOST_NAMES))
     names = [str(table.columns[number]) for number in shown]
     size = 9 if variables <= 30 else 7

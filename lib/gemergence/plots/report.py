@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from gemergence.plots import COLOURS
+from gemergence.plots import COLOURS, headline
 
 # What a bar's parts stand for, from left to right: a reading's verdict, its words and its colour.
 _PARTS = {
@@ -54,7 +54,7 @@ def draw_verdicts(counts: pd.DataFrame, title: str) -> Figure:
     ax.secondary_yaxis("right").set_yticks(range(len(counts)), verdicts)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="Share of the ways to read the paper", ylabel="", ylim=(len(counts) - 0.5, -0.5))
-    figure.suptitle(title, x=0.01, ha="left")
+    headline(figure, title)
     keys = [Patch(color=colour, label=words) for words, colour in _PARTS.values()]
     figure.legend(handles=keys, loc="outside lower right", ncols=len(keys))
     return figure

@@ -31,7 +31,7 @@ def matrix(result: Result[pd.DataFrame], rule: Significance, ax: Axes | None) ->
     ax.figure.colorbar(image, ax=ax, label=f"{result.measure} (nats)", shrink=0.8)
     lines = [] if result.pvalue is None else [f"* {rule.words}"]
     if np.isfinite(np.diagonal(values)).any():
-        lines.append("The grey diagonal is autonomy, off the colour scale")
+        lines.append("Grey is autonomy, off the scale")
     ax.set_title("\n".join(lines), size=10)
     return ax
 
