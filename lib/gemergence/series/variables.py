@@ -35,7 +35,7 @@ class Variables:
     @cached_property
     def plain_names(self) -> list[Hashable]:
         """The names as a list, which is much quicker to read than an index."""
-        return list(self.names.tolist())
+        return self.names.tolist()
 
     @cached_property
     def _positions(self) -> dict[Hashable, Group]:
